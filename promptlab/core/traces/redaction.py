@@ -1,11 +1,10 @@
 """Making what an agent recorded fit to store: no secrets, and nothing that a database refuses."""
 
 import math
-import re
 from typing import Any
 
 from promptlab.core.audit.interaction import Interaction, ToolCall
-from promptlab.core.secrets import MASK, mask
+from promptlab.core.secrets import mask, mask_member, mask_named_value
 from promptlab.core.text import storable
 from promptlab.core.traces.events import Event
 from promptlab.core.traces.steps import Step
@@ -13,7 +12,6 @@ from promptlab.core.traces.values import digest
 
 MAX_LABEL = 200
 _MAX_DEPTH = 40
-_SECRET_KEY = re.compile(r"(?i)pass|secret|token|key|authorization")
 
 
 class Masker:
@@ -40,20 +38,14 @@ class Masker:
         if value is None or depth > _MAX_DEPTH:
             return None if value is None else "…"
         if isinstance(value, dict):
-            return {
-                self.text(str(key)): self._member(str(key), item, depth)
+            members = {
+                self.text(str(key)): mask_member(key, self.value(item, depth + 1))
                 for key, item in value.items()
             }
+            return mask_named_value(members)
         if isinstance(value, list | tuple):
             return [self.value(item, depth + 1) for item in value]
         return str(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-    def _member(self, key: str, value: Any, depth: int) -> Any:
-        # Only its key shows that the value in {"password": "tiger"} is a secret.
-        if isinstance(value, str) and _SECRET_KEY.search(key) and self.text(value) == value:
-            pair = f'"{key}": "{value}"'
-            return value if mask(pair) == pair else MASK
-        return self.value(value, depth + 1)
 
     def interaction(self, found: Interaction) -> Interaction:
         return Interaction(

@@ -1,0 +1,143 @@
+"""Masking credentials in text that is stored, or sent to a model or an agent.
+
+A secret is known by its shape or its place in a URL or a command (`shapes`), or by the name that it
+is bound to (`bindings`). Looking random is never enough, since hashes and ids do too.
+"""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from promptlab.core.secrets import bindings, names, shapes
+from promptlab.core.secrets.values import MASK, Look, Span, look_of
+
+__all__ = [
+    "MASK",
+    "as_typed",
+    "mask",
+    "mask_json",
+    "mask_member",
+    "mask_named_value",
+    "secret_spans",
+    "secrets_in",
+]
+
+_SHORTEST_TEXT = 6
+_SHORTEST_REPEAT = 6
+
+
+def mask(text: str, known: Collection[str] = ()) -> str:
+    """`text` with keys, tokens and passwords replaced, and any `known` ones from `secrets_in`.
+
+    Masking twice changes nothing more.
+    """
+    while spans := secret_spans(text, known):
+        text, known = _replaced(text, spans), ()
+    return text
+
+
+def mask_json(value: Any, known: Collection[str] = ()) -> Any:
+    """`mask` for every string in a JSON value."""
+    if isinstance(value, str):
+        # A lone word is a label, such as a status, even if someone has it as their password.
+        return mask(value, () if known and value.isalpha() else known)
+    if isinstance(value, dict):
+        masked = {key: mask_member(key, mask_json(item, known)) for key, item in value.items()}
+        return mask_named_value(masked)
+    if isinstance(value, list | tuple):
+        return [mask_json(item, known) for item in value]
+    return value
+
+
+def mask_member(key: object, value: Any) -> Any:
+    """Only its key shows that the value in {"password": "tiger"} is a secret."""
+    if isinstance(key, str) and bindings.may_name_a_secret(key):
+        if isinstance(value, list):
+            return [mask_member(key, item) for item in value]
+        # A number is a count or an id under any but the surest name.
+        is_pin = type(value) is int and value > 999 and names.least_look(key) == Look.WORDS
+        if isinstance(value, str) or is_pin:
+            opening = f'"{key}": "'
+            pair = opening + re.sub(r'["\n\\]', "_", str(value)[:200]) + '"'
+            if any(start >= len(opening) for start, _ in secret_spans(pair)):
+                return MASK
+    return value
+
+
+def mask_named_value(entry: dict[Any, Any]) -> dict[Any, Any]:
+    """Lists of variables and headers are often written as {"name": "DB_PASS", "value": "tiger"}."""
+    if "value" not in entry:
+        return entry
+    return {**entry, "value": mask_member(entry.get("name", entry.get("key")), entry["value"])}
+
+
+def secrets_in(*texts: str) -> set[str]:
+    """The values to look for in what is made from `texts`, where they may have lost their names."""
+    found = set()
+    for text in texts:
+        spans = secret_spans(text)
+        rest = _replaced(text, spans)
+        for value in {text[start:end] for start, end in spans}:
+            # With POSTGRES_PASSWORD=postgres, the word must stay where it is only a word.
+            is_also_a_word = look_of(value) == Look.WORDS and value in rest
+            if len(value) >= _SHORTEST_REPEAT and not is_also_a_word:
+                found.add(value)
+    return found
+
+
+def secret_spans(text: str, known: Collection[str] = ()) -> list[Span]:
+    """In order, and apart."""
+    if len(text) < _SHORTEST_TEXT:
+        return []
+    # Of the same length as `text`, and quicker to search when that has wide characters.
+    lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    stems = [stem for stem in names.STEMS if stem in lowered]
+    found = shapes.find(text, stems, lowered)
+    if stems or not text.isascii():
+        found += bindings.find(text, stems, lowered)
+    for value in known:
+        found += _repeats(value, text)
+    return _merged(found, text) if found else found
+
+
+def _merged(found: list[Span], text: str) -> list[Span]:
+    spans: list[Span] = []
+    for start, end in sorted(found):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        elif text[start:end] != MASK:
+            spans.append((start, end))
+    return spans
+
+
+def as_typed(stored: str, text: str) -> str | None:
+    """The part of `text` that was stored as `stored`, with its secrets. None if there is none."""
+    if stored in text:
+        return stored
+    spans = secret_spans(text, secrets_in(text))
+    start = _replaced(text, spans).find(stored)
+    if start < 0:
+        return None
+    end = start + len(stored)
+    for first, last in spans:
+        longer_by = last - first - len(MASK)
+        start += longer_by if first < start else 0
+        end += longer_by if first < end else 0
+    return text[start:end]
+
+
+def _repeats(value: str, text: str) -> list[Span]:
+    spans = []
+    if value in text:
+        spans = [found.span() for found in re.finditer(re.escape(value), text)]
+    # An excerpt may end in the middle of one.
+    start = text.rfind(value[:4]) if text.endswith("…") else -1
+    if start >= 0 and value.startswith(text[start:-1]):
+        spans.append((start, len(text) - 1))
+    return spans
+
+
+def _replaced(text: str, spans: list[Span]) -> str:
+    starts = [0, *(end for _, end in spans)]
+    ends = [*(start for start, _ in spans), len(text)]
+    return MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
