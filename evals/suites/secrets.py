@@ -1,10 +1,11 @@
 """Masking: ways to write a secret, and text that only looks as if it held one."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from evals.scores import Eval, Mark, Score, share
-from promptlab.core.secrets import MASK, mask
+from evals.scores import Eval, Mark, Score, Tuned, share, without_misses
+from promptlab.core.secrets import MASK, mask, secrets_in
 
 # All made up. A plain word is the hardest, since only its place tells it from prose or code.
 VALUES = {
@@ -27,6 +28,21 @@ def measure(folder: Path) -> Iterator[Score]:
         yield share(f"masked, {kind}", marks, floor=_FLOORS[kind], tuned="yes")
     kept = (Mark(mask(row) == row, repr(mask(row))) for row in rows_of(folder / "ordinary.txt"))
     yield share("ordinary text kept", kept, floor=0.96, tuned="yes")
+    yield from _passages(folder / "tuned", "yes", masked=0.95, kept=0.97)
+    yield from without_misses(_passages(folder / "held_out", "no", masked=0.95, kept=0.96))
+
+
+def _passages(folder: Path, tuned: Tuned, *, masked: float, kept: float) -> Iterator[Score]:
+    """Whole settings, commands and messages. `masked` and `kept` are the floors."""
+    secrets, ordinary = [], []
+    for line in (folder / "passages.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        result = mask(row["text"], secrets_in(row["text"]))
+        secrets += [Mark(secret not in result, repr(result)) for secret in row["secrets"]]
+        if not row["secrets"]:
+            ordinary.append(Mark(result == row["text"], repr(result)))
+    yield share(f"{folder.name}: secrets masked", secrets, floor=masked, tuned=tuned)
+    yield share(f"{folder.name}: ordinary text kept", ordinary, floor=kept, tuned=tuned)
 
 
 def _mark(form: str, value: str) -> Mark:

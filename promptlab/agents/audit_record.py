@@ -13,6 +13,11 @@ from promptlab.core.audit.verdict import Audit, audit
 from promptlab.core.library import Library
 from promptlab.core.settings.audit import AuditSettings
 
+_TEXTS = (
+    *("prompt", "response", "context", "tools", "unfinished"),
+    *("evidence", "explanation", "semantic", "nudge_prompt", "rules_verdict"),
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class AuditRecord(Audit):
@@ -27,6 +32,14 @@ class AuditRecord(Audit):
     def to_dict(self) -> dict[str, Any]:
         extra = ("nudge_id", "retry_of", "retry_successful", "improvement_detected")
         return {**super().to_dict(), **{key: getattr(self, key) for key in extra}}
+
+    def masked(self) -> dict[str, Any]:
+        """`to_dict`, for the outbox. The caller's own copy keeps its secrets."""
+        from promptlab.core.secrets import mask_json, secrets_in
+
+        fields = self.to_dict()
+        texts = {key: fields[key] for key in _TEXTS if key in fields}
+        return fields | dict(mask_json(texts, secrets_in(self.interaction.to_dict())))
 
     def __getattr__(self, name: str) -> Any:
         if name in Interaction.__dataclass_fields__:

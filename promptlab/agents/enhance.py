@@ -47,4 +47,5 @@ def facts_for_rewrite(workspace: Workspace, prompt: str) -> str:
 def record_enhancement(result: Enhancement, *, source: str, task_id: str) -> None:
     """Queue it for the history. A full disk costs the record, not the caller's task."""
     with contextlib.suppress(OSError):
-        outbox.put_prompt("prompt", {"result": result.to_dict()}, task_id=task_id, source=source)
+        fields = {"result": result.to_dict()}
+        outbox.put_prompt("prompt", fields, typed=result.original, task_id=task_id, source=source)

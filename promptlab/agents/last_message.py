@@ -15,6 +15,7 @@ from promptlab.agents.home import home, write_private
 from promptlab.agents.workspace import Workspace, load_workspace
 from promptlab.core.audit.interaction import Interaction, ToolCall
 from promptlab.core.audit.usage import Usage
+from promptlab.core.secrets import mask_json
 
 _KEEP_SECONDS = 30 * 86_400
 
@@ -64,7 +65,7 @@ def audit_last_message(
         claim_nudge=lambda: auto_nudge and task.claim_nudge(settings.max_nudges),
         nudged=nudged,
     )
-    outbox.put_or_warn("interaction", record.to_dict())
+    outbox.put_or_warn("interaction", record.masked())
     task.await_retry(record.interaction if record.nudge_id else None)
     return record.nudge_prompt
 
@@ -99,7 +100,8 @@ class _Task:
         tools = nudged.tools and tuple(
             dataclasses.replace(tool, result=None, arguments=None) for tool in nudged.tools
         )
-        write_private(self._pending, json.dumps(dataclasses.replace(nudged, tools=tools).to_dict()))
+        kept = dataclasses.replace(nudged, tools=tools).to_dict()
+        write_private(self._pending, json.dumps(mask_json(kept)))
 
 
 def _forget_old(folder: Path) -> None:

@@ -55,11 +55,14 @@ def put_for(connection: Connection | None, kind: str, payload: Mapping[str, obje
     return record_id
 
 
-def put_prompt(kind: str, fields: Mapping[str, object], *, task_id: str, source: str) -> None:
-    """For the history. Secrets are masked: no person saw a hook's or an agent's prompt first."""
-    from promptlab.core.secrets import mask_json
+def put_prompt(
+    kind: str, fields: Mapping[str, object], *, typed: str, task_id: str, source: str
+) -> None:
+    """For the history. The secrets in the `typed` prompt are masked in all that came of it."""
+    from promptlab.core.secrets import mask_json, secrets_in
 
-    put(kind, {**mask_json(dict(fields)), "task_id": task_id, "source": source})
+    masked = mask_json(dict(fields), secrets_in(typed))
+    put(kind, {**masked, "task_id": task_id, "source": source})
 
 
 def put_or_warn(

@@ -90,7 +90,7 @@ def record(original: str, result: Optimization, *, source: str, task_id: str = "
     if result.optimized and not result.skipped:
         with contextlib.suppress(OSError):
             fields = {"original": original, "result": result.to_dict()}
-            outbox.put_prompt("rewrite", fields, task_id=task_id, source=source)
+            outbox.put_prompt("rewrite", fields, typed=original, task_id=task_id, source=source)
 
 
 def rewrite_for_hook(

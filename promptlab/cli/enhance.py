@@ -117,7 +117,11 @@ def _report(result: Enhancement, show_analysis: bool) -> str:
 def _remember(result: Enhancement, task_id: str | None) -> None:
     try:
         outbox.put_prompt(
-            "prompt", {"result": result.to_dict()}, task_id=task_id or "", source="cli"
+            "prompt",
+            {"result": result.to_dict()},
+            typed=result.original,
+            task_id=task_id or "",
+            source="cli",
         )
     except (OSError, InputError) as error:
         print(f"promptlab: The result is not in the history: {error}", file=sys.stderr)

@@ -52,4 +52,8 @@ def prompt_to_refine(feedback: TaskFeedback, user: User) -> Prompt:
     unused = Prompt.objects.filter(
         author=user, source="feedback", status="", original=request
     ).first()
-    return unused or enhance_into(Prompt(author=user, source="feedback"), request, EnhanceOptions())
+    if unused:
+        return unused
+    entry = Prompt(author=user, source="feedback")
+    enhance_into(entry, request, EnhanceOptions())
+    return entry

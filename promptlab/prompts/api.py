@@ -50,7 +50,7 @@ class RefineRequest(Schema):
     summary="Analyse and enhance a prompt",
 )
 def enhance(request: HttpRequest, body: EnhanceRequest) -> dict[str, Any]:
-    """The result is stored in the history, unless `analyze_only` is set."""
+    """The result is stored in the history, with secrets masked, unless `analyze_only` is set."""
     if body.project and current_token(request).send_only:
         raise Refused(403, "A send-only token cannot read a project. Leave out 'project'.")
     options = enhancements.EnhanceOptions(
@@ -63,7 +63,8 @@ def enhance(request: HttpRequest, body: EnhanceRequest) -> dict[str, Any]:
     if body.analyze_only:
         return enhancements.preview(body.prompt, options, analyze_only=True)
     entry = Prompt(author=current_user(request), source="api", task_id=storable(body.task_id or ""))
-    return enhancements.as_json(enhancements.enhance_into(entry, body.prompt, options))
+    as_typed = enhancements.enhance_into(entry, body.prompt, options)
+    return enhancements.as_json(entry) | as_typed
 
 
 @router.get(

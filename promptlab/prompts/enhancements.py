@@ -11,6 +11,7 @@ from promptlab.common.retention import erase
 from promptlab.common.transactions import write_transaction
 from promptlab.core.prompts.enhancer import enhance, facts_as_text
 from promptlab.core.rewrite.stores import ResultCache
+from promptlab.core.secrets import mask_json, secrets_in
 from promptlab.core.settings.optimizer import OptimizerSettings
 from promptlab.core.text import storable
 from promptlab.projects.search import project_named
@@ -59,7 +60,8 @@ def project_facts(text: str, name: str) -> str:
 
 
 def fill(entry: Prompt, result: Mapping[str, Any]) -> Prompt:
-    """Put a result into an entry, without saving it."""
+    """Put a result into an entry, with its secrets masked, and without saving it."""
+    result = mask_json(dict(result), secrets_in(result["enhanced"]))
     entry.original, entry.enhanced = result["original"], result["enhanced"]
     entry.details = {
         key: value for key, value in result.items() if key not in ("original", "enhanced")
@@ -70,10 +72,12 @@ def fill(entry: Prompt, result: Mapping[str, Any]) -> Prompt:
     return entry
 
 
-def enhance_into(entry: Prompt, text: str, options: EnhanceOptions) -> Prompt:
-    """Enhance `text` and store it in `entry`, which may be new."""
-    fill(entry, preview(text, options, task_id=entry.task_id)).forced_type = bool(options.task_type)
-    return save(entry)
+def enhance_into(entry: Prompt, text: str, options: EnhanceOptions) -> dict[str, Any]:
+    """Enhance `text` and store it in `entry`, which may be new. The result keeps its secrets."""
+    result = preview(text, options, task_id=entry.task_id)
+    fill(entry, result).forced_type = bool(options.task_type)
+    save(entry)
+    return result
 
 
 def save(entry: Prompt) -> Prompt:

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.http import QueryDict
 
 from promptlab.accounts.models import User
 from promptlab.common.transactions import write_transaction
+from promptlab.core.secrets import as_typed
 from promptlab.core.text import storable, unix_newlines
 from promptlab.prompts import refinement
 from promptlab.prompts.enhancements import EnhanceOptions, fill, preview, save
@@ -29,7 +31,8 @@ class WorkbenchInput:
         text, key = storable(unix_newlines(form.get("prompt", ""))), form.get("entry", "")
         enhancements = Prompt.objects.filter(author=user, series="")
         source = enhancements.filter(pk=key).first() if key.isdecimal() and len(key) < 19 else None
-        draft = cls(text, source=source if source and source.original in text else None)
+        holds_its_request = source and as_typed(source.original, text) is not None
+        draft = cls(text, source=source if holds_its_request else None)
         answers = {
             name.removeprefix(ANSWER_PREFIX): unix_newlines(str(form[name]))
             for name in form
@@ -48,14 +51,20 @@ class WorkbenchInput:
         )
         return dataclasses.replace(draft, options=options)
 
-    @property
+    @functools.cached_property
     def entry(self) -> Prompt | None:
         """The source, while the text is still exactly what enhancing it gave."""
-        return self.source if self.source and self.source.enhanced == self.text else None
+        is_unedited = self.source and as_typed(self.source.enhanced, self.text) == self.text
+        return self.source if is_unedited else None
 
     @property
     def original(self) -> str:
-        return self.entry.original if self.entry else self.text
+        return self._request if self.entry else self.text
+
+    @property
+    def _request(self) -> str:
+        """The source's original, with the secrets that only the draft still holds."""
+        return (self.source and as_typed(self.source.original, self.text)) or self.text
 
     def enhanced(self, user: User) -> "WorkbenchInput":
         """New additions, type or answers update the entry, and its rounds are made again on top.
@@ -63,7 +72,7 @@ class WorkbenchInput:
         An edited draft becomes a new entry, and so does a change to an accepted one.
         """
         old, result = self.entry, preview(self.original, self.options)
-        is_changed = old is None or old.enhanced != result["enhanced"]
+        is_changed = old is None or self.text != result["enhanced"]
         if old is None or (is_changed and old.status == "accepted"):
             old, entry = None, Prompt(author=user, source="workbench")
         else:
@@ -75,17 +84,18 @@ class WorkbenchInput:
             if old:
                 refinement.check_unchanged(entry, (old.enhanced, old.refinement))
             save(entry)
-        return WorkbenchInput(entry.enhanced, self.options, entry)
+        return WorkbenchInput(result["enhanced"], self.options, entry)
 
     def undone(self) -> "WorkbenchInput":
         return WorkbenchInput(
-            self.source.original if self.source else self.text,
-            dataclasses.replace(self.options, force=False, without=()),
+            self._request, dataclasses.replace(self.options, force=False, without=())
         )
 
     def result(self) -> dict[str, Any]:
         """What is stored, or else what Enhance would give."""
-        return self.entry.result if self.entry else preview(self.text, self.options)
+        if self.entry is None:
+            return preview(self.text, self.options)
+        return self.entry.result | {"original": self.original, "enhanced": self.text}
 
     def on_request(self, result: dict[str, Any]) -> list[dict[str, Any]]:
         """What "Add it anyway" would add to a result that is good enough."""

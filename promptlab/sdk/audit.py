@@ -224,7 +224,7 @@ class Auditor:
         if self._server:
             self._server.queue(record)
         else:
-            outbox.put_or_warn("interaction", record.to_dict())
+            outbox.put_or_warn("interaction", record.masked())
 
     def _server_may_nudge(self, interaction: Interaction) -> bool:
         """The server keeps the count of a task that has an id."""

@@ -11,6 +11,7 @@ from promptlab.agents.client import Connection, ServerError, call
 from promptlab.agents.sender import flush
 from promptlab.core.audit.interaction import Interaction
 from promptlab.core.audit.stats import AgentStats
+from promptlab.core.traces.redaction import Masker
 
 _log = logging.getLogger("promptlab")
 
@@ -26,7 +27,7 @@ class AuditServer:
 
     def audit(self, interaction: Interaction) -> AuditRecord | None:
         """None when the server gave no verdict."""
-        answer = self._post("/api/v1/interactions", interaction.to_dict())
+        answer = self._post("/api/v1/interactions", Masker().interaction(interaction).to_dict())
         try:
             return AuditRecord.from_server(interaction, answer) if answer else None
         except (KeyError, TypeError):
@@ -34,7 +35,7 @@ class AuditServer:
             return None
 
     def report_retry(self, nudge_id: str | int, retry: Interaction) -> dict[str, Any] | None:
-        fields = retry.to_dict()
+        fields = Masker().interaction(retry).to_dict()
         body = {key: fields[key] for key in ("id", "response", "tools", "usage", "verified")}
         answer = self._post(f"/api/v1/nudges/{quote(str(nudge_id), safe='')}/result", body)
         if answer and {"retry_successful", "improvement_detected"} <= answer.keys():
@@ -42,7 +43,7 @@ class AuditServer:
         return None
 
     def queue(self, record: AuditRecord) -> None:
-        outbox.put_or_warn("interaction", record.to_dict(), connection=self.connection)
+        outbox.put_or_warn("interaction", record.masked(), connection=self.connection)
         if not self._last_problem:
             self._post(None, None)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from promptlab.core.secrets import mask
+from promptlab.core.secrets import mask, secrets_in
 
 # Joined here so that no scanner takes this file for a leak.
 BODY = "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6uX9a"
@@ -54,6 +54,30 @@ def test_a_value_that_is_named_as_a_secret_is_masked_and_the_rest_kept(form):
     assert mask(form.format("hunter2Hunter3")) == form.format("[masked]")
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("DB_PASS=«»", "AZURE_OPENAI_KEY=«»", "SECRET_KEY_BASE=«»", "POSTGRES_PASSWORD: «»"),
+        *("API key: «»", "**Password:** «»", "密码：«»", 'api_key: str = "«»"'),
+        *('os.environ["API_KEY"] = "«»"', "curl -u admin:«»", "mysql -p«»", "--token «»"),
+        *("Cookie: session=«»", "Pwd=«»;", "<password>«»</password>", "?sig=«»"),
+        "https://«»@host/",
+    ],
+)
+@pytest.mark.parametrize("value", [BODY, "hunter42", "swordfish", "9f8e7d6c5b4a39281706f5e4"])
+def test_everyday_forms_are_masked_whatever_their_value(form, value):
+    assert mask(form.replace("«»", value)) == form.replace("«»", "[masked]")
+
+
+def test_all_of_a_value_with_punctuation_is_masked():
+    assert mask("DB_PASSWORD=a&b;c#d\nPORT=25") == "DB_PASSWORD=[masked]\nPORT=25"
+
+
+def test_a_known_secret_is_masked_where_it_stands_alone_but_not_inside_a_hash():
+    known = secrets_in("password: 483920")
+    assert mask("tried 483920 at 3f483920e3", known) == "tried [masked] at 3f483920e3"
+
+
 def test_a_jwt_is_masked():
     assert mask(f"cookie eyJ{BODY}.eyJ{BODY}.{BODY};") == "cookie [masked];"
 
@@ -86,6 +110,8 @@ def test_a_private_key_is_masked_even_when_escaped_or_cut_off(text):
         "task-scheduler-with-a-long-name-2024 sk-learn-compatible-estimators",
         "http://localhost:8000/users/@me git@example.com:team/app.git",
         "密码 password: 不能为空",
+        "sort key: name",
+        "get(url, cookies=None, auth=auth); headers['Authorization'] = self._header",
     ],
 )
 def test_ordinary_code_and_output_is_left_alone(text):

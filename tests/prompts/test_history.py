@@ -14,7 +14,9 @@ from promptlab.prompts.models import Batch, PendingRow, Prompt
 
 
 def store(text, author=None):
-    return enhance_into(Prompt(author=author, source="api"), text, EnhanceOptions())
+    entry = Prompt(author=author, source="api")
+    enhance_into(entry, text, EnhanceOptions())
+    return entry
 
 
 def listed(client, query):

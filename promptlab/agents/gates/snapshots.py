@@ -11,7 +11,7 @@ import json
 import os
 import time
 import zlib
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
@@ -204,8 +204,19 @@ def _unmasked(kept: bytes, current: bytes, digest: str) -> bytes:
     """A line that was masked is usually still in the file, and is taken from there."""
     if digest_of(kept) == digest:
         return kept
-    originals = {_masked(line): line for line in current.splitlines(keepends=True)}
-    return b"".join(originals.get(line, line) for line in kept.splitlines(keepends=True))
+    lines = current.splitlines(keepends=True)
+    # Masked whole, since a secret's name may stand on the line before it.
+    masked = _masked(current).splitlines(keepends=True)
+    if len(masked) != len(lines):  # a private key became one line
+        masked = [_masked(line) for line in lines]
+    # Lines that differ only in their secrets are taken in their order.
+    originals: defaultdict[bytes, deque[bytes]] = defaultdict(deque)
+    for masked_line, line in zip(masked, lines, strict=True):
+        originals[masked_line].append(line)
+    return b"".join(
+        originals[line].popleft() if originals[line] else line
+        for line in kept.splitlines(keepends=True)
+    )
 
 
 def _as_text(data: bytes) -> str:

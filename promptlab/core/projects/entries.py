@@ -34,7 +34,18 @@ _LONGEST_MEAN_LINE = 300
 _KEY = re.compile(r"\n[ \t\"'-]*+([A-Za-z][\w.-]{1,60}+)[\"']? ?[:=]")
 _HINTS_OF_A_SECRET = (
     *(b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"authoriz", b"bearer"),
-    *(b"://", b"sk-", b"xox", b"pat-", b"eyj"),
+    *(
+        b"://",
+        b"sk-",
+        b"xox",
+        b"pat-",
+        b"eyj",
+        b"cookie",
+        b"curl ",
+        b"mysql ",
+        b"sig=",
+        "密".encode(),
+    ),
 )
 _VALUE_OF_A_SECRET = (
     r"(?i)((?:pass|pwd|secret|token|key|credential)\w*+[\"'\]]*+(?: ?: ?\w+)? ?(?::=|=>|[:=,]) ?)"

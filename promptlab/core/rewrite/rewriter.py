@@ -24,6 +24,7 @@ from promptlab.core.rewrite.situation import (
     read_profile,
     recent_messages,
 )
+from promptlab.core.rewrite.stand_ins import StandIns
 from promptlab.core.rewrite.stores import (
     Conversations,
     Memory,
@@ -179,7 +180,7 @@ class Rewriter:
         if self._client is None:
             result = replace(blank, error_code="NO_MODEL_ROUTE", message=NO_MODEL)
         else:
-            result = self._rewrite(self._client, ask, blank)
+            result = self._rewrite_without_secrets(self._client, ask, blank)
         result = replace(result, duration_ms=round((time.monotonic() - started) * 1000))
         listener = self._on_success if result.optimized else self._on_failure
         _tell(listener, event._replace(result=result, duration_ms=result.duration_ms))
@@ -191,7 +192,23 @@ class Rewriter:
         facts = self._facts(ask.text) if self._facts and is_wanted else ""
         return [DATA_TAG.sub("", facts)] if facts else []
 
-    def _rewrite(self, client: ChatModel, ask: _Ask, blank: Optimization) -> Optimization:
+    def _rewrite_without_secrets(
+        self, client: ChatModel, ask: _Ask, blank: Optimization
+    ) -> Optimization:
+        stand_ins, listener = StandIns(ask.text, ask.wish or "", *ask.messages), ask.on_text
+        hidden = ask._replace(
+            text=stand_ins.hide(ask.text),
+            wish=ask.wish and stand_ins.hide(ask.wish),
+            messages=[stand_ins.mask(message) for message in ask.messages],
+            on_text=(lambda text: listener(stand_ins.reveal(text))) if listener else None,
+        )
+        facts = [stand_ins.mask(fact) for fact in self._project_facts(ask)]
+        result = self._rewrite(client, hidden, facts, blank)
+        return replace(result, prompt=stand_ins.reveal(result.prompt))
+
+    def _rewrite(
+        self, client: ChatModel, ask: _Ask, facts: list[str], blank: Optimization
+    ) -> Optimization:
         settings, text = ask.settings, storable(ask.text).strip()
         meta = choose_meta(
             self._library,
@@ -205,7 +222,7 @@ class Rewriter:
         briefing = Briefing(
             classify(given.head),
             _at_level(profile._replace(goal=profile.goal or carried), settings),
-            "\n".join([*ask.messages, *self._project_facts(ask)]),
+            "\n".join([*ask.messages, *facts]),
             DATA_TAG.sub("", memory.appendix) if settings.dream_insight_feedback else "",
         )
         wording = _fingerprint(self._library.get("meta", settings.template_id))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from promptlab.core.errors import InputError
 from promptlab.core.rewrite.shield import DATA_TAG
 from promptlab.core.rules import RuleSet
+from promptlab.core.secrets import mask
 from promptlab.core.settings.optimizer import OptimizerSettings
 from promptlab.core.text import estimate_tokens, shorten, unix_newlines
 from promptlab.core.text.blocks import without_code_blocks
@@ -85,7 +86,8 @@ def recent_messages(context: Context, settings: OptimizerSettings) -> list[str]:
     kept: list[str] = []
     for message in reversed(messages):
         if estimate_tokens(message) > room:
-            return kept or ["…" + fitting(message[::-1], room)[::-1]]
+            # Masked first, since the cut may part a secret from its name.
+            return kept or ["…" + fitting(mask(message)[::-1], room)[::-1]]
         kept.insert(0, message)
         room -= estimate_tokens(message)
     return kept

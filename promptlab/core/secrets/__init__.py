@@ -1,11 +1,12 @@
 """Masking credentials in text that is stored, or sent to a model or an agent.
 
 A secret is known by its shape or its place in a URL or a command (`shapes`), or by the name that it
-is bound to (`bindings`). Looking random is never enough, since hashes and ids do too.
+is bound to (`bindings`). Looking random is never enough, since hashes and ids do too. Once known,
+it is a secret in the rest of its record too, where it may stand without its name.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from promptlab.core.secrets import bindings, names, shapes
@@ -24,6 +25,7 @@ __all__ = [
 
 _SHORTEST_TEXT = 6
 _SHORTEST_REPEAT = 6
+_MOST_KNOWN = 200  # each costs a search of the whole record
 
 
 def mask(text: str, known: Collection[str] = ()) -> str:
@@ -51,16 +53,17 @@ def mask_json(value: Any, known: Collection[str] = ()) -> Any:
 
 def mask_member(key: object, value: Any) -> Any:
     """Only its key shows that the value in {"password": "tiger"} is a secret."""
-    if isinstance(key, str) and bindings.may_name_a_secret(key):
-        if isinstance(value, list):
-            return [mask_member(key, item) for item in value]
-        # A number is a count or an id under any but the surest name.
-        is_pin = type(value) is int and value > 999 and names.least_look(key) == Look.WORDS
-        if isinstance(value, str) or is_pin:
-            opening = f'"{key}": "'
-            pair = opening + re.sub(r'["\n\\]', "_", str(value)[:200]) + '"'
-            if any(start >= len(opening) for start, _ in secret_spans(pair)):
-                return MASK
+    if not (isinstance(key, str) and bindings.may_name_a_secret(key)):
+        return value
+    if isinstance(value, list):
+        return [mask_member(key, item) for item in value]
+    # A number is a count or an id under any but the surest name.
+    is_pin = type(value) is int and value > 999 and names.least_look(key) == Look.WORDS
+    if isinstance(value, str) or is_pin:
+        opening = f'"{key}": "'
+        pair = opening + re.sub(r'["\n\\]', "_", str(value)[:200]) + '"'
+        if any(start >= len(opening) for start, _ in secret_spans(pair)):
+            return MASK
     return value
 
 
@@ -71,18 +74,32 @@ def mask_named_value(entry: dict[Any, Any]) -> dict[Any, Any]:
     return {**entry, "value": mask_member(entry.get("name", entry.get("key")), entry["value"])}
 
 
-def secrets_in(*texts: str) -> set[str]:
-    """The values to look for in what is made from `texts`, where they may have lost their names."""
-    found = set()
-    for text in texts:
-        spans = secret_spans(text)
-        rest = _replaced(text, spans)
-        for value in {text[start:end] for start, end in spans}:
-            # With POSTGRES_PASSWORD=postgres, the word must stay where it is only a word.
-            is_also_a_word = look_of(value) == Look.WORDS and value in rest
-            if len(value) >= _SHORTEST_REPEAT and not is_also_a_word:
-                found.add(value)
-    return found
+def secrets_in(*sources: Any) -> list[str]:
+    """The secrets of texts or JSON values, to look for where they may have lost their names."""
+    found: dict[str, None] = {}
+    rest = []
+    for text, spans in _texts(sources):
+        found |= dict.fromkeys(text[start:end] for start, end in spans)
+        rest.append(_replaced(text, spans))
+    long_enough = [value for value in found if len(value) >= _SHORTEST_REPEAT][:_MOST_KNOWN]
+    # With POSTGRES_PASSWORD=postgres, the word must stay where it is only a word.
+    return [
+        value
+        for value in long_enough
+        if look_of(value) > Look.WORDS or not any(value in text for text in rest)
+    ]
+
+
+def _texts(value: Any, key: object = None) -> Iterator[tuple[str, list[Span]]]:
+    if isinstance(value, str):
+        is_whole_secret = value != MASK and mask_member(key, value) == MASK
+        yield value, secret_spans(value) or ([(0, len(value))] if is_whole_secret else [])
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            yield from _texts(item, name)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _texts(item, key)
 
 
 def secret_spans(text: str, known: Collection[str] = ()) -> list[Span]:
@@ -128,13 +145,30 @@ def as_typed(stored: str, text: str) -> str | None:
 
 def _repeats(value: str, text: str) -> list[Span]:
     spans = []
-    if value in text:
-        spans = [found.span() for found in re.finditer(re.escape(value), text)]
-    # An excerpt may end in the middle of one.
-    start = text.rfind(value[:4]) if text.endswith("…") else -1
-    if start >= 0 and value.startswith(text[start:-1]):
-        spans.append((start, len(text) - 1))
+    start = text.find(value)
+    while start >= 0:
+        end = start + len(value)
+        if not _is_inside_a_word(text, start, end):
+            spans.append((start, end))
+        start = text.find(value, end)
+    # An excerpt may end in the middle of one, or lie wholly inside it.
+    excerpt, opening = text.removesuffix("…"), value[:_SHORTEST_REPEAT]
+    start = excerpt.find(opening, max(0, len(excerpt) - len(value) + 1))
+    while start >= 0 and not value.startswith(excerpt[start:]):
+        start = excerpt.find(opening, start + 1)
+    if start >= 0:
+        spans.append((start, len(excerpt)))
+    if text in value:
+        spans.append((0, len(text)))
     return spans
+
+
+def _is_inside_a_word(text: str, start: int, end: int) -> bool:
+    """A PIN may be part of a hash by chance. An escaped line break is no letter."""
+    before, after = text[max(0, start - 2) : start], text[end : end + 1]
+    goes_back = before[-1:].isascii() and before[-1:].isalnum() and before[:-1] != "\\"
+    goes_on = after.isascii() and after.isalnum()
+    return (goes_back or goes_on) and look_of(text[start:end]) < Look.RANDOM
 
 
 def _replaced(text: str, spans: list[Span]) -> str:

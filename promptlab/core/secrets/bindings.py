@@ -8,7 +8,7 @@ import functools
 import re
 from typing import NamedTuple
 
-from promptlab.core.secrets import names
+from promptlab.core.secrets import names, nearby
 from promptlab.core.secrets.values import (
     MASK,
     ORDINARY_WORDS,
@@ -32,7 +32,8 @@ _BINDING = r"""(?x)
       | (?P<loose>[ ]++\||[ ](?:->|is|was|to|or):?(?=[ ])|[是为為は]|[ \t]|(?<![ -~])(?=[!-~]))
     )
     (?P<gap>[ \t]*+(?:[|>]-?)?\r?\n[ \t]*+(?=[^\s=:]++=*[ \t\r]*+(?:\n|\Z))|[ \t]*+)
-    (?: (?:\[|[bruf@]|Secret\w*\(|String(?:::from)?\()?(?P<quote>\\{0,3}["'`]|\*\*|[“‘「])
+    (?: (?:\[|[bruf@]|Secret\w*\(|(?:String(?:::from)?|\[\]byte)\()?
+        (?P<quote>\\{0,3}["'`]|\*\*|[“‘「])
       | (?=(?P<word>[A-Za-z][a-z]{0,14}+(?![\w!@#$%^&*+-]))|[!-~])
     )
 """
@@ -95,11 +96,24 @@ def find(text: str, stems: list[str], lowered: str) -> list[Span]:
     spans: list[Span] = []
     done = 0
     for start, end in sorted(places):
-        binding = compiled(_BINDING).match(text, end) if start >= done else None
-        if binding and (span := _secret_of(binding, start)):
+        if start < done:
+            continue
+        binding = compiled(_BINDING).match(text, end)
+        if span := binding and _secret_of(binding, start):
             spans.append(span)
             done = span[1]
+        elif span := _secret_near(text, start, end):
+            spans.append(span)
     return spans
+
+
+def _secret_near(text: str, stem_at: int, stem_end: int) -> Span | None:
+    if nearby.mentions_a_password(text, stem_at):
+        return nearby.password_after(text, stem_end)
+    span = nearby.key_after(text, stem_end)
+    if span and names.least_look(_name_at(text, stem_at, stem_end).text) is not None:
+        return span
+    return None
 
 
 def _secret_of(binding: _Binding, stem_at: int) -> Span | None:
@@ -118,7 +132,8 @@ def _secret_of(binding: _Binding, stem_at: int) -> Span | None:
     value = text[start : end_before(start + _JUDGED)]
     if len(value) == _JUDGED:
         value = value.rstrip()
-    if is_stand_in(value) or look_of(value) < least:
+    is_count = value.isdecimal() and least > Look.WORDS and "token" in name.text.lower()
+    if is_count or is_stand_in(value) or look_of(value) < least:
         return None
     if _is_wording(value, binding) if is_delimited else not _is_literal(value, name, binding):
         return None
@@ -148,7 +163,8 @@ def _least_look(name: _Name, binding: _Binding) -> Look | None:
     if last_word.lower() == "pass" and binding["sign"] != "=":
         # A test's result, unless it is the label after a user's name.
         return Look.ODD if binding["sign"] and last_word != "PASS" else None
-    is_constant = name.is_variable and binding["quote"] and binding["gap"]
+    is_spaced = " " in binding[0]
+    is_constant = name.is_variable and binding["quote"] and is_spaced
     if is_constant and names.least_look(name.text) != Look.WORDS:
         least = max(least, Look.ODD)  # THEME_KEY = "theme"
     if "\n" in binding["gap"]:
@@ -159,12 +175,14 @@ def _least_look(name: _Name, binding: _Binding) -> Look | None:
         return least
     if binding["operator"] == ",":
         # getenv("API_KEY", "…") gives a value, and a list of names does not.
-        if not compiled(r"\w\(\\*[\"']$").search(name.before):
+        if not compiled(r"\w\( ?\\*[\"']$").search(name.before):
             return None
         if name.is_variable:
             return least
     is_sql = last_word == "PASSWORD" and binding["quote"] == "'"
-    if is_sql or name.before.strip() == "ENV":
+    verb = (binding["loose"] or "").strip(" :")
+    is_quoted_in_prose = verb in ("is", "was", "to") and binding["quote"] not in (None, "`")
+    if is_sql or is_quoted_in_prose or name.before.strip() == "ENV":
         return least
     return Look(least + 1) if least < Look.GENERATED else None
 
@@ -183,7 +201,7 @@ def _bare_end(name: _Name, binding: _Binding, limit: int) -> int:
     # On a line of its own, as in a .env, punctuation is part of the value.
     is_whole_line = name.opens_line and (name.is_variable or binding["sign"] == ":")
     if name.is_in_query:
-        stop = "[&#]"
+        stop = "[&#)]"
     elif binding["closer"].endswith('"'):
         stop = r"[,\]}]"  # a number in JSON
     else:
@@ -205,11 +223,13 @@ def _is_wording(value: str, binding: _Binding) -> bool:
     if value != value.strip() or value[:2] in (", ", ") ", ")", "):", "),", ");"):
         return True
     words = words_of(value)
-    if not words:
+    if not words or (binding["loose"] and value.lower() in ORDINARY_WORDS):
         return True
     names_a_secret = any(map(names.is_credential_word, words))
     if binding["operator"] and names_a_secret and look_of(value) < Look.RANDOM:
         return value.isidentifier()  # check("password1", "password2")
+    if names_a_secret and value.isalpha() and value.istitle():
+        return True  # a field's label
     if len(words) < 2 or look_of(value) != Look.WORDS:
         return False
     if " " in value:
@@ -239,7 +259,7 @@ def _is_literal(value: str, name: _Name, binding: _Binding) -> bool:
         return False
     if is_setting:
         if name.is_flag and not binding["sign"]:
-            return not value.isupper()  # as in a usage line
+            return not value.isupper() and "=" not in value  # a usage line; --secret id=npmrc
         return name.is_variable or name.is_in_query or not _names_one(value)
     return _is_lone_word(value, after.strip(), name, binding)
 

@@ -11,14 +11,14 @@ def _set(words: str) -> frozenset[str]:
 
 
 # Every name that says credential holds one of these, so other text is never parsed.
-STEMS = _set("pass pw secret token key cred auth cookie salt _pat _pin senha kennwort")
+STEMS = _set("pass pw secret token key cred auth cookie salt _pat _pin psk login senha kennwort")
 FOREIGN = (
     "密码|密碼|口令|密钥|秘钥|金鑰|令牌|パスワード|비밀번호|пароль|Пароль|ña(?<=[Cc]ontraseña)"
 )
 CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "pwd")
-_SURE = (*_PASSWORDS, "secret", "senha")
+_SURE = (*_PASSWORDS, "secret", "senha", "psk")
 # These have everyday meanings too, which the word before them settles.
 _AMBIGUOUS = {
     "pass": Look.ODD,
@@ -51,7 +51,7 @@ _SAME_THING = _set("""
     prod production dev staging test live local primary secondary
 """)
 # And these make the name say something about it.
-_ABOUT_IT = _set("""
+ABOUT_IT = _set("""
     id ids name names file path dir url uri endpoint type kind length len size count limit usage
     hash digest sha fingerprint prefix suffix pattern regex re format field label header env var
     expiry expires at ttl timeout version algorithm method mode provider error policy arn ref
@@ -74,7 +74,7 @@ def least_look(name: str, *, is_setting: bool = False) -> Look | None:
         after = set(words[place + 1 :]) - _SAME_THING
         if look is None:
             continue
-        if after & _ABOUT_IT:
+        if after & ABOUT_IT:
             return None
         if after:
             is_variable = is_setting and look == Look.WORDS
@@ -98,7 +98,9 @@ def _look_for(word: str, before: str, is_setting: bool) -> Look | None:
         return None
     if word == "cookie":
         return None if before in ("", "set") else Look.ODD  # `shapes` reads the header
-    if word in ("auth", "pat"):
+    if word == "pat":
+        return Look.RANDOM  # also short for a pattern
+    if word == "auth":
         return Look.ODD if is_setting else _AMBIGUOUS[word]
     if before in _GRANTS_ACCESS:
         return Look.WORDS

@@ -88,7 +88,7 @@ _IN_ADDRESSES = (
     # Passwords are often pasted in unescaped, so this runs to the last @ before the host.
     _Shape(
         ("://",),
-        r"://[^\s:/\"']{0,200}+:(?!\d+[/?,])((?:[^\s\"'@]|@(?=[^\s\"'/,]*@)){1,200})@",
+        r"://[^\s:/\"']{0,200}+:(?!\d+[/?,])((?:[^\s\"'@<]|@(?=[^\s\"'/,]*@)){1,200})@",
         lambda value: not is_stand_in(value) and "://" not in value,
     ),
     _Shape(("://",), r"https?://([^\s:/@\"'?#]{1,200}+)(?::x-oauth-basic|:)?@", _is_no_users_name),
@@ -115,14 +115,20 @@ _AFTER_AUTH = (
     _Shape(
         ("authorization",),
         r"(?i)authorization(?:\\?[\"'])?\]?[ \t]{0,8}[:=,][ \t]{0,8}(?:\\?[\"'])?"
-        r"(?:(?:bearer|basic|token|bot|apikey|key) +([\w.~+/=:-]{4,}+)|([\w.~+/=:-]{8,}+))"
-        r"(?![(\[]| \{)",
+        r"(?:bearer|basic|token|bot|apikey|key) +([\w.~+/=:-]{4,}+)(?![(\[]| \{)",
         _is_credential,
     ),
-    # A user's name and a password, as HTTP libraries take them.
+    # With no scheme before it, the value may as well be code.
     _Shape(
-        ("auth=(", "auth(", "auth = ("),
-        r"[Aa]uth(?: ?= ?)?\(\\?[\"'][^\"'\n]*[\"'], ?\\?[\"']([^\"'\\\n]+)",
+        ("authorization",),
+        r"(?i)authorization(?:\\?[\"'])?\]?[ \t]{0,8}[:=][ \t]{0,8}(?:\\?[\"'])?"
+        r"([\w.~+/=:-]{8,}+)(?![(\[]| \S)",
+        _is_odd,
+    ),
+    # A user's name and a password, as HTTP and mail libraries take them.
+    _Shape(
+        ("auth=(", "auth(", "auth = (", "login("),
+        r"(?:[Aa]uth(?: ?= ?)?|login)\(\\?[\"'][^\"'\n]*[\"'], ?\\?[\"']([^\"'\\\n]+)",
         _is_literal,
     ),
 )
@@ -142,7 +148,7 @@ _IN_SQL = (
     ),
 )
 _COOKIES = (
-    r"(?i)(?:cookie\\?[\"']?\]?(?::| =)? ?|curl [^\n]{0,400}?-b )\\?[\"']?"
+    r"(?i)(?:cookie\b\\?[\"']?\]?(?::| =)? ?|curl [^\n]{0,400}?-b )\\?[\"']?"
     r"((?:[\w.-]+=[^\s;\"'\\]*+(?:; ?)?)+)"
 )
 _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
@@ -177,7 +183,7 @@ def find(text: str, stems: list[str], lowered: str) -> list[Span]:
         hints += _QUERY_HINTS
     if "'" in text:
         hints += _SQL_HINTS
-    if "auth" in stems:
+    if "auth" in stems or "login" in stems:
         hints += _AUTH_HINTS
     for hint, shape in hints:
         if hint in lowered:

@@ -61,7 +61,7 @@ def look_of(value: str) -> Look:
     if runs:
         has_both_cases = any(run not in (run.lower(), run.upper()) for run in runs)
         return Look.GENERATED if has_both_cases and len(value) >= 20 else Look.RANDOM
-    is_odd = re.search(r"[A-Za-z]\d|\d[A-Za-z]|\w[!@#$%^&*+]+\w|\d{6}|[a-z]-\d\d", value)
+    is_odd = re.search(r"[A-Za-z]\d|\d[A-Za-z]|\w[!@#$%^&*+]+\w|\d{6}|[a-z][_-]\d\d", value)
     return Look.ODD if is_odd and len(value) >= 6 and " " not in value else Look.WORDS
 
 

@@ -1,10 +1,11 @@
 """Making what an agent recorded fit to store: no secrets, and nothing that a database refuses."""
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 from promptlab.core.audit.interaction import Interaction, ToolCall
-from promptlab.core.secrets import mask, mask_member, mask_named_value
+from promptlab.core.secrets import mask, mask_member, mask_named_value, secrets_in
 from promptlab.core.text import storable
 from promptlab.core.traces.events import Event
 from promptlab.core.traces.steps import Step
@@ -20,14 +21,15 @@ class Masker:
     Use one for each batch.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, known: Collection[str] = ()) -> None:
+        self._known = known
         self._done: dict[str, str] = {"": ""}
 
     def text(self, text: str) -> str:
         clean = self._done.get(text)
         if clean is None:
             is_storable = text.isascii() and "\0" not in text
-            clean = mask(text if is_storable else storable(text))
+            clean = mask(text if is_storable else storable(text), self._known)
             self._done[text] = clean
             self._done[clean] = clean
         return clean
@@ -48,6 +50,15 @@ class Masker:
         return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
     def interaction(self, found: Interaction) -> Interaction:
+        """A secret that one part names is also masked where another only repeats it."""
+        masked = self._interaction(found)
+        if _content(masked) == _content(found):
+            return masked
+        calls = [tool.to_dict() for tool in found.tools or ()]
+        known = secrets_in(found.prompt, found.response, found.context, calls)
+        return Masker(known)._interaction(masked) if known else masked
+
+    def _interaction(self, found: Interaction) -> Interaction:
         return Interaction(
             prompt=self.text(found.prompt),
             response=self.text(found.response),
@@ -75,6 +86,14 @@ class Masker:
         )
 
     def step(self, step: Step) -> Step:
+        masked = self._step(step)
+        if masked is step:
+            return step
+        said = [(event.text, event.value) for event in (*step.inputs, *step.outputs)]
+        known = secrets_in(said, step.error)
+        return Masker(known)._step(masked) if known else masked
+
+    def _step(self, step: Step) -> Step:
         if not step.inputs and not step.outputs and not step.error:
             return step
         inputs, outputs = list(map(self._event, step.inputs)), list(map(self._event, step.outputs))
@@ -88,6 +107,10 @@ class Masker:
         if text == event.text and value == event.value:
             return event
         return event._replace(text=text, value=value)
+
+
+def _content(found: Interaction) -> tuple[object, ...]:
+    return found.prompt, found.response, found.context, found.tools
 
 
 def identifier(text: str | None) -> str:

@@ -13,6 +13,7 @@ from promptlab.core.errors import InputError
 from promptlab.core.prompts.analysis import MAX_CHARACTERS
 from promptlab.core.prompts.enhancer import enhance
 from promptlab.core.rewrite.result import Optimization
+from promptlab.core.secrets import mask, mask_json, secrets_in
 from promptlab.core.settings.enhancement import EnhancementSettings
 from promptlab.core.text import storable, storable_json
 from promptlab.prompts import enhancements
@@ -35,7 +36,8 @@ def entry_for(
 
     A cache hit that its author has just stored gives that entry.
     """
-    original, text = storable(original), storable(result.prompt)
+    known = secrets_in(original, wish)
+    original, text = mask(storable(original), known), mask(storable(result.prompt), known)
     if result.cached:
         same = _recent(entry, original=original, enhanced=text, task_id=entry.task_id)
         if same:
@@ -49,7 +51,7 @@ def entry_for(
     entry.series = earlier.series if earlier else uuid.uuid4().hex
     entry.task_id = entry.task_id or (earlier.task_id if earlier else "")
     facts = {key: value for key, value in result.to_dict().items() if key != "prompt"}
-    entry.rewrite = storable_json({**facts, "wish": wish})
+    entry.rewrite = mask_json(storable_json({**facts, "wish": wish}), known)
     return entry
 
 

@@ -6,6 +6,7 @@ import zlib
 
 import pytest
 
+from promptlab.agents.gates.snapshots import Snapshots
 from tests.agents.gates.projects import FIXED, TESTS, Sandbox, records
 
 SECRET = "k7Qw2Zr9Lm4Xv8Bn"
@@ -99,3 +100,16 @@ def test_a_committed_file_in_a_hidden_folder_is_part_of_the_project(tmp_path):
     box.prompt()
     box.write({".tools/rate.py": "RATE = 2"})
     assert "test_sum" in box.stop("I had a look.")["reason"]
+
+
+def test_an_uncommitted_test_with_passwords_is_read_back_exactly(tmp_path):
+    logins = 'login(password="right-42")\nlogin(password="wrong-42")\nDB_PASS = """\nok"""\n'
+    old = f'{logins}settings = {{\n"password":\n  "Tr0ub4dor-7"\n}}\n'.encode()
+    file = tmp_path / "project" / "test_login.py"
+    file.parent.mkdir()
+    file.write_bytes(old)
+    snapshots = Snapshots(file.parent, tmp_path / "state")
+    start = snapshots.tree(snapshots.take())
+    file.write_bytes(old + b"added = 1\n")
+    assert "-42" not in stored_in(tmp_path / "state")
+    assert snapshots.contents(start) == {"test_login.py": old}

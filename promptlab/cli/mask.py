@@ -1,0 +1,41 @@
+"""Mask the keys and passwords in what is already stored. This cannot be undone."""
+
+import argparse
+
+from promptlab.agents.client import current_connection
+from promptlab.agents.home import home
+from promptlab.core.text import plural
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dry-run", action="store_true", help="count what holds a secret, and change nothing"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from promptlab.site import bootstrap
+
+    bootstrap.prepare()
+    from promptlab.site.stored_secrets import mask_stored
+
+    if connection := current_connection():
+        print(f"This reads this machine's database. For {connection.url}, run it on that server.")
+    total = 0
+    for table, count in mask_stored(dry_run=args.dry_run):
+        total += count
+        if count:
+            print(f"  {plural(count, table.noun)}", flush=True)
+    if not total:
+        print("No secret was found in the database.")
+    elif args.dry_run:
+        print(f"Found secrets in {plural(total, 'record')}. Nothing was changed.")
+    else:
+        print(f"Masked secrets in {plural(total, 'record')}. Change those that others have seen.")
+
+    backups = sorted((home() / "backups").glob("*.sqlite3"))
+    if total or backups:
+        print("Backups and exports that were made earlier are not masked.")
+    for path in backups:
+        print(f"  {path}")
+    return 0
