@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest
@@ -21,9 +22,10 @@ from promptlab.common.models import FormerName
 from promptlab.common.pagination import Window, api_list
 from promptlab.core.audit.interaction import Interaction as CoreInteraction
 from promptlab.core.audit.stats import AgentStats, agent_stats
+from promptlab.core.dates import future_fault
 from promptlab.core.errors import InputError, did_you_mean
 from promptlab.core.traces.redaction import identifier
-from promptlab.core.traces.values import digest
+from promptlab.core.traces.values import digest, label
 
 router = ApiRouter(tags=["Audits"])
 # A name may hold slashes, so this one's route fits every address below /agents/ and is added last.
@@ -70,7 +72,7 @@ def _takes(example: dict[str, Any], *required: str, or_list: bool = False) -> di
 def post_interactions(
     request: HttpRequest, imported: bool = False, import_id: str = "", import_name: str = ""
 ) -> Any:
-    """The same `id` again is stored once.
+    """The same `id` again is stored once. If it comes with another turn, `conflict` is true.
 
     With `imported`, no nudge is issued, since none could reach the agent. Batches with the same
     `import_id` are listed on the Import page as `import_name`, and can be undone together.
@@ -79,6 +81,8 @@ def post_interactions(
     token = current_token(request)
     sent = _interactions(body) if isinstance(body, list) else [CoreInteraction.from_dict(body)]
     source = Channel.IMPORT if imported else Channel.API
+    if imported:
+        sent = list(map(_as_imported, sent, body if isinstance(body, list) else [body]))
     job = None
     if imported and import_id:
         job = command_job(digest(import_id), import_name, token.user_id)
@@ -91,7 +95,10 @@ def post_interactions(
         row = rows.get(row.pk, row)
         if token.send_only and state != "added":
             row = _only_what_was_sent(interaction, row)
-        answers.append({**as_json(row), "stored": state})
+        conflict = state == "conflict"
+        answers.append(
+            {**as_json(row), "stored": "known" if conflict else state, "conflict": conflict}
+        )
     return answers if isinstance(body, list) else answers[0]
 
 
@@ -212,6 +219,13 @@ def _interactions(items: list[Any]) -> list[CoreInteraction]:
         except InputError as error:
             raise InputError(f"Item {number}: {error} Nothing was stored.") from None
     return found
+
+
+def _as_imported(sent: CoreInteraction, item: dict[str, Any]) -> CoreInteraction:
+    """A live turn from a clock that runs ahead happened now. An imported one did not."""
+    if fault := future_fault(sent.timestamp):
+        raise InputError(f"An imported turn is refused. {fault} Nothing was stored.")
+    return replace(sent, former_id=label(item, "former_id") or None)
 
 
 def _only_what_was_sent(sent: CoreInteraction, stored: Interaction) -> Interaction:

@@ -35,7 +35,7 @@ class TokenUsage(ResponseSchema):
 @fields_of(
     Interaction,
     Audit,
-    without=["interaction", "nudge_template_version", "rules_verdict"],
+    without=["interaction", "nudge_template_version", "rules_verdict", "place", "former_id"],
     always_sent=True,
 )
 class StoredAudit(ResponseSchema):
@@ -60,6 +60,7 @@ class StoredAudit(ResponseSchema):
 
 class PostedAudit(StoredAudit):
     stored: Literal["added", "updated", "known"]
+    conflict: bool = Field(description="Another turn has this id, so this one was not stored.")
 
 
 class RetryVerdict(ResponseSchema):

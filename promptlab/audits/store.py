@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from promptlab.audits import evidence
@@ -16,10 +16,11 @@ from promptlab.common.transactions import write_transaction
 from promptlab.core.audit.interaction import Interaction as CoreInteraction
 from promptlab.core.audit.verdict import Audit
 from promptlab.core.settings.audit import AuditSettings
-from promptlab.core.traces.batches import BatchResult
-from promptlab.core.traces.ids import earlier_ids, may_grow
+from promptlab.core.text import unix_newlines
+from promptlab.core.traces.batches import BatchResult, conflict
+from promptlab.core.traces.ids import earlier_ids, is_made, may_grow
 from promptlab.core.traces.records import UnreadRow
-from promptlab.core.traces.redaction import identifier
+from promptlab.core.traces.redaction import Masker, identifier
 
 _SECOND_LOOKS = (
     "teacher_verdict",
@@ -37,11 +38,12 @@ _LATER_EVIDENCE = (*_SECOND_LOOKS, "task_verified", "gates", "import_job_id", "d
 
 class Stored(NamedTuple):
     row: Interaction
-    state: Literal["added", "updated", "known"]
+    # In a conflict, `row` is another turn that already has the id.
+    state: Literal["added", "updated", "known", "conflict"]
 
 
 def record(
-    interactions: Iterable[CoreInteraction],
+    interactions: Sequence[CoreInteraction],
     *,
     source: Channel,
     default_agent: str = "",
@@ -56,18 +58,28 @@ def record(
     preparer = Preparer(source, default_agent=default_agent, is_sample=is_sample, job=job)
     drafts = [preparer.draft(interaction) for interaction in interactions]
     with write_transaction():
-        stored = save(drafts)
+        stored = save(drafts, former_keys(interactions))
         for draft, (row, state) in zip(drafts, stored, strict=True):
             if nudge and state == "added":
                 issue_nudge(row, draft.audit, preparer.settings, row.task_id or row.key)
         if job:
-            count_batch(job, batch_result(len(stored), stored, []))
+            count_batch(job, batch_result(len(stored), stored, conflicts(interactions, stored)))
     return stored
 
 
 def batch_result(records: int, stored: list[Stored], unread: list[UnreadRow]) -> BatchResult:
     agents = Counter(row.agent.name for row, state in stored if state == "added")
-    return BatchResult(records, Counter(state for _, state in stored), unread, agents)
+    states: Counter[str] = Counter(state for _, state in stored if state != "conflict")
+    return BatchResult(records, states, unread, agents)
+
+
+def conflicts(sent: Sequence[CoreInteraction], stored: Sequence[Stored]) -> list[UnreadRow]:
+    pairs = zip(sent, stored, strict=True)
+    return [conflict(turn, row.agent.name) for turn, (row, state) in pairs if state == "conflict"]
+
+
+def former_keys(sent: Sequence[CoreInteraction]) -> dict[str, str]:
+    return {identifier(turn.id): identifier(turn.former_id) for turn in sent if turn.former_id}
 
 
 def lock_agents(names: Collection[str]) -> dict[str, Agent]:
@@ -88,10 +100,14 @@ def lock_agents(names: Collection[str]) -> dict[str, Agent]:
         Agent.objects.bulk_create([Agent(name=name) for name in wanted], ignore_conflicts=True)
 
 
-def save(drafts: Sequence[PreparedInteraction]) -> list[Stored]:
-    """Call it in a write transaction."""
+def save(
+    drafts: Sequence[PreparedInteraction], former: Mapping[str, str] | None = None
+) -> list[Stored]:
+    """Call it in a write transaction. `former` has the keys that 0.1.0 gave the same rows."""
+    former = former or {}
     agents = lock_agents({draft.agent for draft in drafts})
     keys = {key for draft in drafts for key in (draft.row.key, *earlier_ids(draft.row.key))}
+    keys.update(former.values())
     found = Interaction.objects.filter(agent__in=agents.values(), key__in=keys).order_by()
     known = {(row.agent_id, row.key): row for row in found}
     changes, results = Changes(), []
@@ -99,10 +115,18 @@ def save(drafts: Sequence[PreparedInteraction]) -> list[Stored]:
         row = draft.row
         row.agent = agents[draft.agent]
         old = _same_turn(row, known)
-        if old is None:
+        misread = None if old else _misread(known.get((row.agent_id, former.get(row.key, ""))))
+        if misread:
+            replace(known.pop((misread.agent_id, misread.key)), row, changes)
+            known[row.agent_id, row.key] = row
+            results.append(Stored(row, "updated"))
+        elif old is None:
             changes.interaction(row, +1)
             known[row.agent_id, row.key] = row
             results.append(Stored(row, "added"))
+        elif _is_other_turn(old, row):
+            old.agent = row.agent
+            results.append(Stored(old, "conflict"))
         elif old.pk and _has_grown(old, row):
             replace(known.pop((old.agent_id, old.key)), row, changes)
             known[row.agent_id, row.key] = row
@@ -123,10 +147,38 @@ def save(drafts: Sequence[PreparedInteraction]) -> list[Stored]:
 
 def joined(results: list[Stored]) -> list[Stored]:
     """With the evidence that their tasks and conversations already hold."""
-    rows = [row for row, state in results if state != "known"]
+    rows = [row for row, state in results if state in ("added", "updated")]
     changed = evidence.join_tasks({row.task_id for row in rows}, only_added=True)
     changed |= evidence.join_conversations({row.conversation_id for row in rows})
     return [Stored(changed.get(row.pk, row), state) for row, state in results]
+
+
+def _misread(row: Interaction | None) -> Interaction | None:
+    """The row, if 0.1.0 imported it. Later imports note their job."""
+    is_early = row and row.pk and row.source == Channel.IMPORT and row.import_job_id is None
+    return row if is_early else None
+
+
+def _is_other_turn(old: Interaction, new: Interaction) -> bool:
+    """Whether someone has given one id to two turns, as two files that both count from 1 do."""
+    is_of_trace = bool(new.trace_id) and new.key.startswith(new.trace_id)
+    if is_made(new.key) or is_of_trace:
+        return False
+    if not _same_text(old.prompt, new.prompt):
+        return True
+    if old.pk and old.auto_outcome == Outcome.UNFINISHED and _has_grown(old, new):
+        return False
+    before, after = ([call["name"] for call in row.tools or ()] for row in (old, new))
+    # Either copy may lack the tool record, or its end.
+    other_calls = any(one != other for one, other in zip(before, after, strict=False))
+    return other_calls or not _same_text(old.response, new.response)
+
+
+def _same_text(stored: str, sent: str) -> bool:
+    """A file may have been saved again with other line ends, and masking may have improved."""
+    if stored == sent:
+        return True
+    return unix_newlines(Masker().text(stored)).strip() == unix_newlines(sent).strip()
 
 
 def _has_news(old: Interaction, new: Interaction) -> bool:

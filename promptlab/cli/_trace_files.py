@@ -12,7 +12,11 @@ from promptlab.core.traces.files import Reader
 from promptlab.core.traces.records import Item
 from promptlab.core.traces.source import MAX_FILE_BYTES
 
-_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".traj", ".pb", ".binpb")
+_SUFFIXES = (
+    *(".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".xls", ".ods"),
+    *(".traj", ".pb", ".binpb"),
+)
+_HIDDEN = (".", "~$")  # Excel keeps a lock file beside a workbook that is open
 
 
 class Files:
@@ -53,7 +57,9 @@ def _expanded(path: str) -> list[str]:
         for file in Path(path).rglob("*")
         if file.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
     )
-    names = sorted(str(file) for file in files if file.is_file() and not file.name.startswith("."))
+    names = sorted(
+        str(file) for file in files if file.is_file() and not file.name.startswith(_HIDDEN)
+    )
     if not names:
         raise InputError(f"{path} holds no file that ends in {', '.join(_SUFFIXES)}.")
     return names

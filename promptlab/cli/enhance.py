@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--batch",
         metavar="FILE",
-        help="a file of prompts: JSON Lines, JSON, CSV or text; nothing is stored",
+        help="a file of prompts: JSON Lines, JSON, CSV, Excel or text; nothing is stored",
     )
     parser.add_argument(
         "--analyze-only",

@@ -1,10 +1,10 @@
 """Audit files of any supported format and store them, here or on the team server.
 
-A bad row is named on standard error. The other rows go through, and the command exits 2.
+A bad row, or one whose id another turn already has, is named on standard error. The other rows go
+through, and the command exits 2.
 """
 
 import argparse
-import dataclasses
 import secrets
 import sys
 import time
@@ -20,7 +20,7 @@ from promptlab.cli._trace_files import Files, printable
 from promptlab.core.audit.interaction import Interaction
 from promptlab.core.errors import InputError
 from promptlab.core.text import plural
-from promptlab.core.traces.batches import BatchResult, batched
+from promptlab.core.traces.batches import BatchResult, batched, conflict
 from promptlab.core.traces.files import assembled
 from promptlab.core.traces.records import UnreadRow
 from promptlab.core.traces.redaction import Masker, identifier
@@ -118,34 +118,50 @@ def _send(
     on_batch: Callable[[BatchResult], None],
 ) -> None:
     for batch in batched(assembled(files)):
-        masker = Masker()
-        found = [masker.interaction(item) for item in batch if isinstance(item, Interaction)]
         problems = [item for item in batch if isinstance(item, UnreadRow)]
-        rows = [dataclasses.replace(item, agent=item.agent or agent).to_dict() for item in found]
-        answers = _post(connection, path, rows, problems)
-        states = Counter(answer["stored"] for answer in answers)
-        agents = Counter(answer["agent"] for answer in answers if answer["stored"] == "added")
+        turns = [item for item in batch if isinstance(item, Interaction)]
+        states: Counter[str] = Counter()
+        agents: Counter[str] = Counter()
+        for turn, answer in _post(connection, path, turns, agent, problems):
+            if answer.get("conflict"):
+                problems.append(conflict(turn, answer["agent"]))
+                continue
+            states[answer["stored"]] += 1
+            if answer["stored"] == "added":
+                agents[answer["agent"]] += 1
         on_batch(BatchResult(len(batch), states, problems, agents))
 
 
 def _post(
-    connection: Connection, path: str, rows: list[dict[str, Any]], problems: list[UnreadRow]
-) -> list[dict[str, Any]]:
-    """A batch that is too large is halved, until the one turn at fault can be named."""
-    if not rows:
+    connection: Connection,
+    path: str,
+    turns: list[Interaction],
+    agent: str,
+    problems: list[UnreadRow],
+) -> list[tuple[Interaction, dict[str, Any]]]:
+    """Each turn with the server's answer.
+
+    A batch that is too large is halved, until the one turn at fault can be named.
+    """
+    if not turns:
         return []
+    masker = Masker()
+    rows = [_row(masker, turn, agent) for turn in turns]
     try:
-        return list(_call_patiently(connection, path, rows))
+        return list(zip(turns, _call_patiently(connection, path, rows), strict=True))
     except ServerError as error:
         if error.status != 413:
             raise
-        if len(rows) == 1:
+        if len(turns) == 1:
             problems.append(UnreadRow(f"The turn {rows[0]['id']}", str(error)))
             return []
-    half = len(rows) // 2
-    return _post(connection, path, rows[:half], problems) + _post(
-        connection, path, rows[half:], problems
-    )
+    halves = turns[: len(turns) // 2], turns[len(turns) // 2 :]
+    return [pair for half in halves for pair in _post(connection, path, half, agent, problems)]
+
+
+def _row(masker: Masker, turn: Interaction, agent: str) -> dict[str, Any]:
+    row = masker.interaction(turn).to_dict()
+    return row | {"agent": row["agent"] or agent, "former_id": turn.former_id}
 
 
 def _call_patiently(connection: Connection, path: str, rows: list[dict[str, Any]]) -> Any:

@@ -1,32 +1,17 @@
-"""Rows with their line numbers, from JSON Lines, JSON or CSV as people save them.
+"""Rows with their line numbers, from JSON Lines or JSON as people save them.
 
 A row that cannot be read carries an error and the rest go through. Only a fault of the whole file
 raises InputError.
 """
 
-import csv
 import json
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from promptlab.core.errors import InputError
-from promptlab.core.text import decode, plural, shorten, unix_newlines
+from promptlab.core.columns import column_name
 from promptlab.core.text.blocks import sole_block
 
-Layout = Literal["json", "table", "text"]
-
-_LAYOUTS: dict[str, Layout] = {
-    ".json": "json",
-    ".jsonl": "json",
-    ".ndjson": "json",
-    ".csv": "table",
-    ".tsv": "table",
-}
-_DELIMITERS = ",;\t|"
-_TITLE_LINES = 30
-_MAX_CELL = 2**31 - 1
 # Not strict, so that a tab pasted into a string is read as a tab.
 _DECODER = json.JSONDecoder(strict=False)
 _DATA_LANGUAGES = ("", "json", "jsonl", "ndjson", "csv", "tsv")
@@ -38,38 +23,15 @@ class Row(NamedTuple):
     line: int
     value: Any = None  # any JSON value; from a table, a dict of text keyed by `column_name`
     error: str | None = None
+    sheet: str = ""  # in a workbook that has several
 
 
-class _Header(NamedTuple):
-    at: int
-    delimiter: str
-    names: list[str]
-
-
-def read_text(data: bytes, filename: str) -> str:
-    """The file's text, with Unix line ends."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{filename} is a workbook or an archive. Save it as CSV or JSON Lines.")
-    text = unix_newlines(decode(data, filename)).lstrip("\ufeff").rstrip("\x1a")
-    # Data copied from a chat keeps the code fence around it.
-    # The line stays, so that numbers still match.
+def unwrapped(text: str) -> str:
+    """Without a byte-order mark, DOS's end mark, or the code fence of data copied from a chat."""
+    text = text.lstrip("\ufeff").rstrip("\x1a")
     block = sole_block(text) if text.startswith("```") else None
+    # The fence's line stays, so that numbers still match.
     return f"\n{block.body}\n" if block and block.language in _DATA_LANGUAGES else text
-
-
-def layout_of(text: str, filename: str, column: str) -> Layout:
-    """By the file's extension, or else its content: a table has a header that names `column`."""
-    if re.match(r'\s*(\{\s*"|\[\s*[{"])', text):
-        return "json"
-    if layout := _LAYOUTS.get(PurePath(filename).suffix.lower()):
-        return layout
-    first_lines = text.split("\n", _TITLE_LINES)[:_TITLE_LINES]
-    return "table" if _find_header(first_lines, [column]) else "text"
-
-
-def column_name(heading: str) -> str:
-    """`User Prompt`, `user-prompt` and `USER_PROMPT` are one name."""
-    return re.sub(r"[\s_-]+", "_", heading.strip().strip("\ufeff#*:：").strip().lower())
 
 
 def json_rows(text: str, *, lists: Sequence[str] = ()) -> Iterator[Row]:
@@ -163,82 +125,3 @@ def _record_end(lines: list[str], start: int) -> int:
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
-
-
-def table_rows(text: str, filename: str, *, columns: Sequence[str]) -> Iterator[Row]:
-    """The rows under the first line to name one of `columns`; earlier names are preferred."""
-    csv.field_size_limit(_MAX_CELL)
-    lines = text.split("\n")
-    header = _find_header(lines[:_TITLE_LINES], columns)
-    if header is None:
-        written = (line for line in lines if line.strip() and not line.startswith("sep="))
-        first = shorten(next(written, ""), 60)
-        raise InputError(
-            f"{filename} has no '{columns[0]}' column; it begins with {first!r}. Add that heading."
-        )
-    if twice := [name for name in columns if header.names.count(name) > 1]:
-        raise InputError(
-            f"{filename} has two '{twice[0]}' columns (line {header.at + 1}). Rename one."
-        )
-    for row in _records(lines, header):
-        if row.error:
-            yield row
-        elif any(cell.strip() for cell in row.value[len(header.names) :]):
-            counts = f"{plural(len(row.value), 'cell')} and the header has {len(header.names)}"
-            advice = f"Put quotes around text that holds {header.delimiter!r}."
-            yield Row(row.line, error=f"This row has {counts}. {advice}")
-        elif _holds_data(row.value, header):
-            yield Row(row.line, dict(zip(header.names, row.value, strict=False)))
-
-
-def _holds_data(cells: list[str], header: _Header) -> bool:
-    """False for an empty row, and for the header where files that were joined repeat it."""
-    if not any(cell.strip() for cell in cells):
-        return False
-    return [column_name(cell[:100]) for cell in cells] != header.names
-
-
-def _find_header(lines: list[str], columns: Sequence[str]) -> _Header | None:
-    declared = re.match(r'"?sep=(.)', lines[0], re.IGNORECASE)
-    delimiters = declared[1] if declared and declared[1] in _DELIMITERS else _DELIMITERS
-    readings = [
-        _Header(at, delimiter, [column_name(cell) for cell in _split(line[:10_000], delimiter)])
-        for at, line in enumerate(lines)
-        for delimiter in delimiters
-    ]
-    for column in columns:
-        if found := [reading for reading in readings if column in reading.names]:
-            return min(found, key=lambda reading: (reading.at, -len(reading.names)))
-    return None
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-
-
-def _records(lines: list[str], header: _Header) -> Iterator[Row]:
-    spaced = f"{header.delimiter} " in lines[header.at]
-    start = header.at + 1
-    while start < len(lines):
-        remaining = (lines[at] + "\n" for at in range(start, len(lines)))
-        reader = csv.reader(
-            remaining, delimiter=header.delimiter, skipinitialspace=spaced, strict=True
-        )
-        try:
-            cells, used = next(reader), reader.line_num
-        except csv.Error:
-            cells, used = None, 1
-        # In a single column there is nothing to separate, so people leave commas and inner quotes
-        # as they are.
-        if len(header.names) == 1 and used == 1 and _is_bare(lines[start], cells):
-            cells = [lines[start] if lines[start].strip(_DELIMITERS) else ""]
-        if cells is None:
-            advice = "Close it, and double any quote inside it."
-            yield Row(start + 1, error=f"A quote in this row is not closed. {advice}")
-        else:
-            yield Row(start + 1, cells)
-        start += used
-
-
-def _is_bare(line: str, cells: list[str] | None) -> bool:
-    return line.count('"') % 2 == 0 if cells is None else not line.startswith('"')

@@ -32,10 +32,13 @@ def store_items(
     """
     for batch in batched(itertools.islice(by_trace(items), skip, None)):
         preparer = Preparer(Channel.IMPORT, default_agent=default_agent, job=job)
-        drafts = [preparer.draft(item) for item in batch if isinstance(item, Interaction)]
+        turns = [item for item in batch if isinstance(item, Interaction)]
+        drafts = [preparer.draft(turn) for turn in turns]
         steps = (step for item in batch if isinstance(item, list) for step in item)
         traces = TraceBatch(audit_traces(steps, preparer.library, preparer.settings), preparer)
         with write_transaction():
-            stored = traces.save() + store.save(drafts)
+            from_traces = traces.save()
+            stored = store.save(drafts, store.former_keys(turns))
             unread = [item for item in batch if isinstance(item, UnreadRow)]
-            on_batch(store.batch_result(len(batch), stored, unread))
+            unread += store.conflicts(turns, stored)
+            on_batch(store.batch_result(len(batch), from_traces + stored, unread))

@@ -5,11 +5,12 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, get_args
 
 from promptlab.core.audit.status import ToolStatus, infer_status
 from promptlab.core.audit.usage import Usage, read_usage
+from promptlab.core.dates import Dates
 from promptlab.core.errors import InputError, did_you_mean
 
 __all__ = [
@@ -97,6 +98,8 @@ class Interaction:
     verified: bool | None = None  # the caller's own check of the work
     usage: Usage | None = None
     reopened: bool = False  # the next message in the file that it came from complained
+    place: str = field(default="", compare=False)  # its file and line, for a message about it
+    former_id: str | None = field(default=None, compare=False)  # what 0.1.0 stored its row under
 
     @classmethod
     def from_dict(cls, data: object) -> "Interaction":
@@ -123,7 +126,7 @@ class Interaction:
             response=data["response"],
             context=dict(context or {}),
             tools=read_tools(data.get("tools")),
-            timestamp=_timestamp(data.get("timestamp")),
+            timestamp=Dates().read(data.get("timestamp")),
             verified=_flag(data.get("verified"), "verified"),
             usage=read_usage(data.get("usage")),
             **labels,
@@ -209,16 +212,3 @@ def _duration(value: object, key: str) -> float | None:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e15:
         raise _wrong(key, "a number of milliseconds, 0 or more", value)
     return value
-
-
-def _timestamp(value: object) -> datetime | None:
-    """Other tools' exports use this key too, so a time that cannot be read is dropped."""
-    try:
-        if isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value):
-            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
-        moment = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
-        if isinstance(moment, datetime):
-            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError, OSError):
-        pass
-    return None

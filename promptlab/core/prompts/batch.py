@@ -1,13 +1,18 @@
-"""A file of prompts: JSON Lines, JSON, CSV with a prompt column, or text."""
+"""A file of prompts: JSON Lines, JSON, CSV or a workbook with a prompt column, or text."""
 
+import io
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from promptlab.core import rows
+from promptlab.core import columns, rows, tables
 from promptlab.core.errors import InputError
+from promptlab.core.text import decode, unix_newlines
+from promptlab.core.workbooks import is_workbook
 
-_COLUMNS = ("prompt", "prompts", "user_prompt", "prompt_text", "提示词")
-_LISTS = ("prompts", "items", "rows", "data")
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_LISTS = ("prompts", "questions", "items", "rows", "data")
 _SEPARATOR = "---"
 
 
@@ -22,24 +27,28 @@ def read_prompts(data: bytes, filename: str) -> Iterator[PromptRow]:
 
     A file that holds no rows at all raises InputError.
     """
-    text = rows.read_text(data, filename)
     found = False
-    for row in _rows(text, filename) if text.strip() else ():
+    for row in _rows(data, filename):
         found = True
-        yield _prompt_of(row)
+        read = _prompt_of(row)
+        if read.error and row.sheet:
+            read = read._replace(error=f"In the sheet {row.sheet!r}: {read.error}")
+        yield read
     if not found:
         raise InputError(f"{filename} holds no prompts.")
 
 
-def _rows(text: str, filename: str) -> Iterator[rows.Row]:
-    layout = rows.layout_of(text, filename, _COLUMNS[0])
-    if layout == "json":
+def _rows(data: bytes, filename: str) -> Iterator[rows.Row]:
+    if is_workbook(data):
+        return tables.workbook_rows(io.BytesIO(data), filename, columns.PROMPT)
+    text = rows.unwrapped(unix_newlines(decode(data, filename)))
+    if not text.strip():
+        return iter(())
+    if _JSON_START.match(text) or filename.lower().endswith(_JSON_SUFFIXES):
         return rows.json_rows(text, lists=_LISTS)
-    return (
-        rows.table_rows(text, filename, columns=_COLUMNS)
-        if layout == "table"
-        else _text_rows(text.split("\n"))
-    )
+    if tables.is_table(text, filename, columns.PROMPT):
+        return tables.csv_rows(io.StringIO(text), filename, columns.PROMPT)
+    return _text_rows(text.split("\n"))
 
 
 def _text_rows(lines: list[str]) -> Iterator[rows.Row]:
@@ -60,11 +69,11 @@ def _prompt_of(row: rows.Row) -> PromptRow:
         return PromptRow(row.line, None, row.error)
     prompt = row.value
     if isinstance(prompt, dict):
-        fields = {rows.column_name(key): value for key, value in prompt.items()}
-        name = next((name for name in _COLUMNS if name in fields), None)
+        fields = columns.named(prompt)
+        name = columns.first_name(fields, columns.PROMPT)
         if name is None:
             return PromptRow(row.line, None, "This row has no 'prompt'.")
-        prompt = fields[name]
+        prompt = columns.prompt_in(fields, name)
     if prompt is None or (isinstance(prompt, str) and not prompt.strip()):
         return PromptRow(row.line, None, "The prompt is empty.")
     if not isinstance(prompt, str):

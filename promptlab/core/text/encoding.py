@@ -1,18 +1,29 @@
 """Bytes to text."""
 
+import io
+from collections.abc import Iterable
+
 from promptlab.core.errors import InputError
 
 # Text copied from a terminal, or saved by DOS, has these, and chardet would call it binary.
 _BLANK_CONTROLS = bytes.maketrans(b"\a\b\x1a\x1b\x1e", b"     ")
+_SAMPLE_BYTES = 200_000
 
 
-def detect_encoding(data: bytes) -> str | None:
-    """The codec that reads `data`, which may be only the start of a file. None for binary data."""
+def detect_encoding(lines: Iterable[bytes]) -> str | None:
+    """The codec that reads a file with these lines. None for binary data."""
     import chardet  # with its first call, about 0.1 s
 
+    # chardet weighs only the start of what it is given, and plain ASCII tells it nothing.
+    sample = bytearray()
+    for line in lines:
+        if not line.isascii() or b"\0" in line:
+            sample += line
+        if len(sample) > _SAMPLE_BYTES:
+            break
     found = chardet.detect(
-        data.translate(_BLANK_CONTROLS),
-        max_bytes=len(data) + 1,  # the only accent may be on the last line
+        sample.translate(_BLANK_CONTROLS),
+        max_bytes=len(sample) + 1,
         prefer_superset=True,
         compat_names=False,
         # With the old Mac and DOS code pages in the running, "It’s" from Excel is misread.
@@ -32,12 +43,12 @@ def stream_encoding(head: bytes) -> str:
     may_be_utf16 = b"\0" in head[:4096]
     if readable >= unreadable and not may_be_utf16:
         return "utf-8-sig"
-    return detect_encoding(head) or "utf-8"
+    return detect_encoding(io.BytesIO(head)) or "utf-8"
 
 
 def decode(data: bytes, source: str = "The file") -> str:
     """Read text in whatever encoding it was saved."""
-    encoding = detect_encoding(data)
+    encoding = detect_encoding(io.BytesIO(data))
     if encoding is None:
         raise InputError(f"{source} is binary data, not text. Save it as UTF-8 text.")
     try:

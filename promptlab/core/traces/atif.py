@@ -62,6 +62,18 @@ def read_trajectory(record: Object) -> Iterator[Interaction]:
     yield from conversation.close()
 
 
+def left_out(record: Object) -> Iterator[str]:
+    for step in objects(record.get("steps")):
+        source = label(step, "source")
+        if source not in ("user", "agent", "system"):
+            yield (
+                f"A step has the source {source[:40]!r}, so it was left out. "
+                "The sources are user, agent and system."
+            )
+        elif source != "agent" and step.get("tool_calls"):
+            yield f"A tool call in a {source} step was left out: only an agent's are read."
+
+
 def _read_step(step: Object) -> list[Event]:
     if step.get("source") == "user":
         return read_content(step.get("message"), from_user=True)

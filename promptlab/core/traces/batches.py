@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
+from promptlab.core.audit.interaction import Interaction
 from promptlab.core.traces.records import UnreadRow
 
 T = TypeVar("T")
@@ -19,6 +20,14 @@ class BatchResult(NamedTuple):
     states: Counter[str]  # how many interactions were added, updated or known
     problems: list[UnreadRow]
     agents: Counter[str]  # how many were added for each
+
+
+def conflict(turn: Interaction, agent: str) -> UnreadRow:
+    return UnreadRow(
+        turn.place or "A row",
+        f"Conflict: {agent!r} already has another turn with the id {turn.id!r}, so this one was "
+        "left out. Give it an id of its own, or none.",
+    )
 
 
 def batched(items: Iterable[T]) -> Iterator[list[T]]:

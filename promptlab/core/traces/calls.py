@@ -64,7 +64,7 @@ def pair(events: Iterable[Event]) -> list[PairedCall]:
             known = by_id.get(event.call_id)
             # Some models number their calls afresh in each message, so an id that was answered
             # starts a new call.
-            if known and not known.result and known.name == event.name:
+            if known and not known.result and _is_repeat(event, known):
                 continue
             if answered:
                 waiting, answered = [], 0
@@ -82,11 +82,20 @@ def pair(events: Iterable[Event]) -> list[PairedCall]:
     return calls
 
 
+def _is_repeat(event: Event, known: PairedCall) -> bool:
+    """Some models give parallel calls one id, and only their arguments tell them apart."""
+    is_other = event.value and known.arguments and event.value != known.arguments
+    return known.name == event.name and not is_other
+
+
 def _owner(
     result: Event, by_id: dict[str, PairedCall], waiting: list[PairedCall]
 ) -> PairedCall | None:
     if result.call_id in by_id:
-        return by_id[result.call_id]
+        sharing = (call for call in waiting if call.call_id == result.call_id and not call.result)
+        return next(
+            (call for call in sharing if result.name in ("", call.name)), by_id[result.call_id]
+        )
     free = [call for call in waiting if not call.result and not (call.call_id and result.call_id)]
     return next((call for call in free if call.name == result.name), free[0] if free else None)
 

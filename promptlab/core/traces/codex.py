@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from promptlab.core.audit.interaction import PROVIDER_ERROR, Interaction
 from promptlab.core.audit.usage import RunningTotal, provider_usage
+from promptlab.core.traces import omissions
 from promptlab.core.traces.events import INTERRUPTED, Event, called, returned
 from promptlab.core.traces.messages import read_message
 from promptlab.core.traces.turns import Conversation
@@ -52,6 +53,17 @@ def is_record(record: Object) -> bool:
         <= {"id", "timestamp", "instructions", "git"}
     )
     return is_header or (record.get("type") in _ENVELOPES and "payload" in record)
+
+
+def left_out(record: Object) -> Iterator[str]:
+    kind, payload = label(record, "type"), as_object(record.get("payload")) or record
+    if kind == "response_item" or "role" in record:
+        yield from omissions.in_message(payload)
+    elif kind == "item.completed":
+        # Unlike a rollout, this stream has no second record of a call.
+        item = as_object(record.get("item"))
+        if label(item, "type").endswith("_call") and not _read_event(item):
+            yield omissions.unread_call(label(item, "type"))
 
 
 class Rollout:

@@ -30,6 +30,7 @@ def is_record(record: Object) -> bool:
 class EventLog:
     def __init__(self) -> None:
         self._conversation = Conversation(agent="copilot")
+        self._requested: set[str] = set()
 
     def add(self, record: Object) -> Iterator[Interaction]:
         kind, data = label(record, "type"), as_object(record.get("data"))
@@ -47,7 +48,13 @@ class EventLog:
                 )
         elif kind == "assistant.message":
             self._conversation.model = label(data, "model") or self._conversation.model
-            yield from self._conversation.add(_read_message(data))
+            events = list(_read_message(data))
+            self._requested.update(event.call_id for event in events)
+            yield from self._conversation.add(events)
+        elif kind == "tool.execution_start":
+            # Usually a repeat of a message's request.
+            call = called(label(data, "toolCallId"), label(data, "toolName"), data.get("arguments"))
+            yield from self._conversation.add([] if call.call_id in self._requested else [call])
         elif kind == "tool.execution_complete":
             yield from self._conversation.add([_read_result(data)])
         elif kind in _STOPS:

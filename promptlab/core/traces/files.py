@@ -3,26 +3,25 @@
 import itertools
 import re
 import sqlite3
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import IO, Any
 
+from promptlab.core import columns, tables
 from promptlab.core.audit.interaction import Interaction
+from promptlab.core.dates import Dates, DateSurvey, Order
 from promptlab.core.errors import InputError
 from promptlab.core.rows import Row
 from promptlab.core.text import plural
-from promptlab.core.traces import (
-    assembly,
-    native,
-    otlp,
-    source,
-    steps,
-)
+from promptlab.core.traces import assembly, otlp, source, steps
 from promptlab.core.traces.ids import earlier_ids, may_grow
 from promptlab.core.traces.records import Item, Records, UnreadRow, from_export, guarded
 from promptlab.core.traces.steps import Step
+from promptlab.core.workbooks import is_workbook
 
+# The last two are those of LangSmith's runs and of saved conversations.
+_COLUMNS = (*columns.PROMPT, "inputs", "messages")
 _MAX_FAULTS_AT_START = 1000
 
 
@@ -33,8 +32,7 @@ class Reader:
     """
 
     def __init__(self, file: IO[bytes], name: str) -> None:
-        self._records = Records()
-        self.formats = self._records.formats
+        self.formats: set[str] = set()
         self._file, self._name = file, name
 
     def __iter__(self) -> Iterator[Item]:
@@ -61,43 +59,48 @@ class Reader:
             for request in _protobuf_requests(file, self._name, framed=not start.startswith(b"\n")):
                 yield from guarded(self._name, _from_protobuf, request)
             return
-        blocks = source.text_blocks(file, self._name)
+        yield from self._read_records(file, Dates(lambda: self._date_orders(file)))
+
+    def _date_orders(self, file: IO[bytes]) -> set[Order]:
+        """A reading of the whole file for its dates alone, in the middle of the real one."""
+        survey, position = DateSurvey(), file.tell()
+        deque(self._read_records(file, survey), maxlen=0)
+        file.seek(position)
+        return survey.orders
+
+    def _read_records(self, file: IO[bytes], dates: Dates) -> Iterator[Item]:
+        with Records(dates, self.formats) as records:
+            rows, read = self._rows(file, records)
+            for (sheet, line), on_line in itertools.groupby(rows, lambda r: (r.sheet, r.line)):
+                where = f"{self._name}, sheet {sheet!r}" if sheet else self._name
+                for number, row in enumerate(on_line, 1):
+                    place = f"{where}, line {line}" + (f", item {number}" if number > 1 else "")
+                    if row.error:
+                        yield UnreadRow(place, row.error)
+                    else:
+                        yield from guarded(place, read, row.value)
+            yield from guarded(self._name, lambda _: records.finish(), None)
+
+    def _rows(
+        self, file: IO[bytes], records: Records
+    ) -> tuple[Iterator[Row], Callable[[Any], Iterable[Item]]]:
+        """The file's rows, and what reads each."""
+        name = self._name
+        file.seek(0)
+        if is_workbook(file.read(8)):
+            return tables.workbook_rows(file, name, _COLUMNS), records.read_cells
+        blocks = source.text_blocks(file, name)
         head = next(blocks, "")
         if not head.strip():
-            raise InputError(f"{self._name} is empty.")
-        if re.match(r'\s*[{\[]\s*["{\[\]}]', head) or (
-            re.search(r'(?m)^\s*\{\s*"', head[:4096]) and not _is_table(head)
-        ):
-            yield from self._read_rows(
-                source.read_json(head, blocks, self._name), self._records.read
-            )
-        elif _is_table(head) or self._name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
-            yield from self._read_rows(
-                source.read_table(head, blocks, self._name, native.PROMPT_COLUMNS),
-                self._records.read_cells,
-            )
-        else:
-            raise InputError(
-                f"{self._name} is not JSON, JSON Lines, OTLP, or CSV with a 'prompt' column."
-            )
-        yield from guarded(self._name, lambda _: self._records.close(), None)
-
-    def _read_rows(
-        self, rows: Iterator[Row], read: Callable[[Any], Iterable[Item]]
-    ) -> Iterator[Item]:
-        for line, on_line in itertools.groupby(rows, lambda row: row.line):
-            for number, row in enumerate(on_line, 1):
-                place = f"{self._name}, line {line}" + (f", item {number}" if number > 1 else "")
-                yield from (
-                    [UnreadRow(place, row.error)] if row.error else guarded(place, read, row.value)
-                )
-
-
-def _is_table(head: str) -> bool:
-    return (
-        re.search(r'(?im)(?:^|[,;\t|])[ "]*(?:user[ _-]?)?prompt[ "*]*(?:[,;\t|]|$)', head[:4096])
-        is not None
-    )
+            raise InputError(f"{name} is empty.")
+        opens_as_json = re.match(r'\s*[{\[]\s*["{\[\]}]', head)
+        has_json_line = re.search(r'(?m)^\s*\{\s*"', head[:4096])
+        if opens_as_json or (has_json_line and not tables.is_table(head, "", _COLUMNS)):
+            return source.read_json(head, blocks, name), records.read
+        if tables.is_table(head, name, _COLUMNS):
+            lines = source.text_lines(itertools.chain([head], blocks), name)
+            return tables.csv_rows(lines, name, _COLUMNS), records.read_cells
+        raise InputError(f"{name} is not JSON, JSON Lines, OTLP, or CSV with a 'prompt' column.")
 
 
 def _is_protobuf(start: bytes) -> bool:

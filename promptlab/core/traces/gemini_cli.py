@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from promptlab.core.audit.interaction import PROVIDER_ERROR, Interaction
 from promptlab.core.audit.usage import Usage, token_count, usage_of
+from promptlab.core.traces import omissions
 from promptlab.core.traces.events import Event, called, returned
 from promptlab.core.traces.turns import Conversation
 from promptlab.core.traces.values import (
@@ -28,6 +29,8 @@ _FRAME = re.compile(
     r"\A(?:<untrusted_context>\n)?(?:Output: (?:\(empty\))?)?|\n</untrusted_context>\Z"
 )
 _FOOTER = re.compile(r"\nProcess Group PGID: \d+\Z")
+# The last three are the client's notices.
+_ROLES = ("user", "gemini", "assistant", "message", "info", "warning", "error")
 _EXIT_CODE = re.compile(r"(?m)^Exit Code: -?[1-9]")
 
 
@@ -35,6 +38,13 @@ def is_record(record: Object) -> bool:
     if record.get("type") == "init":
         return {"session_id", "model"} <= record.keys()
     return {"sessionId", "projectHash"} <= record.keys()
+
+
+def left_out(record: Object) -> Iterator[str]:
+    for message in objects(record.get("messages")) or [record]:
+        role = label(message, "role", "type")
+        if _words(message) and role not in _ROLES:
+            yield omissions.unknown_role(role)
 
 
 class Session:
@@ -58,7 +68,7 @@ class Session:
             # Older releases save the whole session as one object.
             for message in objects(record.get("messages")):
                 yield from self.add(message)
-        elif kind in ("user", "message"):
+        elif kind in ("user", "message") and record.get("role") in (None, "user"):
             if text := _words(record):
                 yield from self._flush()
                 own_id = f"gemini-{digest(record['id'], text)}" if record.get("id") else ""

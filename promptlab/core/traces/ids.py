@@ -13,6 +13,7 @@ from promptlab.core.traces.values import digest
 
 _STEM, _PART = len("turn-") + 20, 8
 _TURN_ID = re.compile(r"turn-[0-9a-f]{20}(?:[0-9a-f]{8}){0,2}")
+_MADE_ID = re.compile(r"(?:turn|row|claude|codex|gemini|copilot)-[0-9a-f]{20,36}")
 
 
 def turn_id(stem: str, moves: Sequence[object], *, still_open: bool) -> str:
@@ -27,6 +28,11 @@ def earlier_ids(interaction_id: str) -> list[str]:
     if not _TURN_ID.fullmatch(interaction_id):
         return []
     return [interaction_id[:length] for length in range(_STEM, len(interaction_id), _PART)]
+
+
+def is_made(interaction_id: str) -> bool:
+    """Whether a reader made it from the turn itself, so that no other turn can have it."""
+    return _MADE_ID.fullmatch(interaction_id) is not None
 
 
 def may_grow(interaction_id: str) -> bool:

@@ -31,7 +31,7 @@ def role_of(message: Object) -> str:
 
 
 def is_message(value: Any) -> bool:
-    message = _unwrapped(as_object(value))
+    message = unwrapped(as_object(value))
     has_content = "role" in message or "content" in message or "value" in message
     return (has_content and bool(role_of(message))) or is_tool_item(message)
 
@@ -42,7 +42,7 @@ def read_messages(messages: Any, role: str = "") -> list[Event]:
 
 def read_message(message: Object, role: str = "") -> list[Event]:
     """`role` is for a message that does not name its own."""
-    message = _unwrapped(message)
+    message = unwrapped(message)
     if "role" not in message:
         if is_tool_item(message):
             return read_tool_item(message)
@@ -84,7 +84,7 @@ def read_response(response: Any) -> list[Event]:
     return [*events, Event("stopped", PROVIDER_ERROR)] if body.get("error") else events
 
 
-def _unwrapped(message: Object) -> Object:
+def unwrapped(message: Object) -> Object:
     """LangChain keeps a message's fields under `kwargs` or `data`."""
     if "role" in message or not (fields := as_object(first(message, "kwargs", "data"))):
         return message

@@ -1,49 +1,64 @@
 """promptlab's own form: an object with a prompt and a response, or a table with those columns."""
 
 import ast
-from collections import Counter
+import re
 from dataclasses import replace
 from typing import Any
 
+from promptlab.core import columns
 from promptlab.core.audit.interaction import Interaction
+from promptlab.core.dates import Dates, is_blank
 from promptlab.core.errors import InputError
-from promptlab.core.traces.values import Object, as_text, digest, parsed
+from promptlab.core.traces.parts import tool_call
+from promptlab.core.traces.row_ids import RowIds
+from promptlab.core.traces.values import Object, as_list, as_text, first, parsed
 
-# The second names are those of `handle_outcome`.
-PROMPT_COLUMNS = ("prompt", "user_prompt")
+# The names that `handle_outcome` has.
 _OTHER_NAMES = {"user_prompt": "prompt", "agent_response": "response", "agent_id": "agent"}
-_REMEMBERED_ROWS = 20_000
-# What a row's id is made from. A change would store files that were imported before once more.
-_IDENTITY = (
-    *("id", "agent", "task_id", "model", "trace_id", "conversation_id", "timestamp"),
-    *("prompt", "response", "context", "tools", "unfinished"),
-)
+_TEXT_COLUMNS = {*columns.PROMPT, *columns.RESPONSE}
+_JSON_COLUMNS = ("tools", "context", "usage")
+_DATE_COLUMNS = ("timestamp", "time_stamp", "created_at", "datetime", "date_time", "date", "日期")
+# These may hold a duration, a time of day or a flag instead.
+_LOOSE_DATE_COLUMNS = ("start_time", "created", "time", "时间")
+_DATE_SHAPE = re.compile(r"^\d{9}|\d[-/.年]\w+[-/.月]\d|\b(?:19|20)\d\d\b.*\s|\s(?:19|20)\d\d\b")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 
 def is_row(record: Object) -> bool:
-    return bool(record.keys() & PROMPT_COLUMNS) and bool(
-        record.keys() & {"response", "agent_response"}
-    )
+    """Under the names that no other format has together."""
+    has_prompt = "prompt" in record or "user_prompt" in record
+    return has_prompt and ("response" in record or "agent_response" in record)
+
+
+def under_usual_names(record: Object) -> Object | None:
+    """The row, if it has text under other usual names, such as `Question` and `Answer`."""
+    fields = columns.named(record)
+    texts = _texts(fields)
+    has_both = [type(text) for text in texts.values()] == [str, str]
+    return fields | texts if has_both else None
 
 
 def from_table(cells: dict[str, str]) -> Object:
     """An empty `tools` cell means not captured, and `[]` that none was called."""
-    row: Object = {name: cell.strip() or None for name, cell in cells.items()}
-    row |= {
-        name: cells[name]
-        for name in ("prompt", "response", "user_prompt", "agent_response")
-        if name in cells
+    row: Object = {
+        name: cell if name in _TEXT_COLUMNS else cell.strip() or None
+        for name, cell in cells.items()
     }
-    seconds = row.get("timestamp")
-    if isinstance(seconds, str) and seconds.isascii() and seconds.isdecimal():
-        row["timestamp"] = int(seconds[:20])
-    return row | {
-        name: _json_cell(name, row[name]) for name in ("tools", "context", "usage") if row.get(name)
-    }
+    structures = {name: json_cell(name, row[name]) for name in _JSON_COLUMNS if row.get(name)}
+    return row | _texts(row) | structures
 
 
-def _json_cell(name: str, cell: str) -> Any:
-    if cell.lower() in ("null", "none", "nan", "na", "n/a"):
+def _texts(fields: Object) -> Object:
+    texts = {}
+    if name := columns.first_name(fields, columns.PROMPT):
+        texts["prompt"] = columns.prompt_in(fields, name)
+    if name := columns.first_name(fields, columns.RESPONSE):
+        texts["response"] = fields[name]
+    return texts
+
+
+def json_cell(name: str, cell: str) -> Any:
+    if is_blank(cell):
         return None
     value = parsed(cell)
     if not isinstance(value, str):
@@ -57,26 +72,37 @@ def _json_cell(name: str, cell: str) -> Any:
         ) from None
 
 
-class Rows:
-    """Gives a row with no id one from its content.
+def read_row(record: Any, dates: Dates, ids: RowIds) -> Interaction:
+    if not isinstance(record, dict):
+        return Interaction.from_dict(record)
+    row = {name: record[other] for other, name in _OTHER_NAMES.items() if other in record} | record
+    tools = _listed_calls(row) if row.get("tools") is None else row["tools"]
+    found = Interaction.from_dict(row | {"timestamp": dates.read(*_date(row)), "tools": tools})
+    if found.id:
+        return found
+    own_id, former_id = ids.of(found, row)
+    return replace(found, id=own_id, former_id=former_id)
 
-    Equal rows in one file are separate interactions.
-    """
 
-    def __init__(self) -> None:
-        self._seen: Counter[str] = Counter()
+def _date(row: Object) -> tuple[Any, str]:
+    """The row's date as it was written, and its column."""
+    name = next((name for name in _DATE_COLUMNS if not is_blank(row.get(name))), None)
+    if name is None:
+        texts = {name: as_text(row.get(name)) for name in _LOOSE_DATE_COLUMNS}
+        name = next((name for name in texts if _DATE_SHAPE.search(texts[name][:100])), "timestamp")
+    time = as_text(row.get("time"))
+    if name == "date" and _TIME_OF_DAY.match(time) and ":" not in str(row[name]):
+        return f"{row[name]} {time}", name
+    return row.get(name), name
 
-    def read(self, record: Any) -> Interaction:
-        if isinstance(record, dict):
-            record = {
-                name: record[other] for other, name in _OTHER_NAMES.items() if other in record
-            } | record
-        interaction = Interaction.from_dict(record)
-        if interaction.id:
-            return interaction
-        fields = interaction.to_dict()
-        content = digest({key: fields[key] for key in _IDENTITY})
-        if len(self._seen) > _REMEMBERED_ROWS:
-            self._seen.clear()
-        self._seen[content] += 1
-        return replace(interaction, id=f"row-{digest(content, self._seen[content])}")
+
+def _listed_calls(row: Object) -> list[Object] | None:
+    """`tool_calls`, as the providers call them, in the form of `tools`."""
+    calls = []
+    for item in as_list(parsed(row.get("tool_calls"))):
+        fields = item if isinstance(item, dict) else {"name": item}
+        call, result = tool_call(fields), first(fields, "result", "output")
+        failure = fields.get("error") or (fields.get("status") == "error" and "It failed.")
+        own = {"name": call.name.strip() or "tool", "arguments": call.value, "error": failure}
+        calls.append(own if result is None else own | {"result": result})
+    return calls or None

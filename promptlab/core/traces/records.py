@@ -1,9 +1,11 @@
 """Telling a record's format from its content, and handing it to that format's reader."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol, Self
 
 from promptlab.core.audit.interaction import Interaction
+from promptlab.core.dates import Dates, DateSurvey, future_fault
 from promptlab.core.errors import InputError
 from promptlab.core.text import plural
 from promptlab.core.traces import (
@@ -13,7 +15,10 @@ from promptlab.core.traces import (
     codex,
     copilot,
     gemini_cli,
+    langfuse,
+    langsmith,
     native,
+    omissions,
     otlp,
     spans,
     swe_agent,
@@ -21,6 +26,7 @@ from promptlab.core.traces import (
 from promptlab.core.traces.conventions import log_step, span_step
 from promptlab.core.traces.messages import is_message, role_of
 from promptlab.core.traces.rewards import with_outcome
+from promptlab.core.traces.row_ids import RowIds
 from promptlab.core.traces.steps import Step
 from promptlab.core.traces.values import Object, as_object, label, objects
 
@@ -29,6 +35,7 @@ _CONTAINERS = (
     "spans",
     "traces",
     "trace",
+    "runs",
     "data",
     "items",
     "records",
@@ -36,6 +43,8 @@ _CONTAINERS = (
     "rows",
     "result",
 )
+# Claude Code may write these before the first line that shows whose transcript it is.
+_CLIENT_NOTES = ("queue-operation", "last-prompt", "summary")
 
 
 class TranscriptReader(Protocol):
@@ -43,17 +52,27 @@ class TranscriptReader(Protocol):
     def close(self) -> Iterator[Interaction]: ...
 
 
-# Each client's test for a record that only it writes, and its reader.
-_CLIENTS: dict[str, tuple[Callable[[Object], bool], Callable[[], TranscriptReader]]] = {
-    "Gemini CLI": (gemini_cli.is_record, gemini_cli.Session),
-    "Copilot CLI": (copilot.is_record, copilot.EventLog),
-    "Claude Code": (claude_code.is_record, claude_code.Transcript),
-    "Codex": (codex.is_record, codex.Rollout),
+class _Client(NamedTuple):
+    is_record: Callable[[Object], bool]  # for a record that only this client writes
+    reader: Callable[[], TranscriptReader]
+    left_out: Callable[[Object], Iterable[str]]  # what its reader passes over in a record
+
+
+def _in_own_message(record: Object) -> Iterable[str]:
+    message = record.get("message")
+    return omissions.in_message(message) if isinstance(message, dict) else ()
+
+
+_CLIENTS = {
+    "Gemini CLI": _Client(gemini_cli.is_record, gemini_cli.Session, gemini_cli.left_out),
+    "Copilot CLI": _Client(copilot.is_record, copilot.EventLog, lambda _: ()),
+    "Claude Code": _Client(claude_code.is_record, claude_code.Transcript, _in_own_message),
+    "Codex": _Client(codex.is_record, codex.Rollout, codex.left_out),
 }
 
 
 class UnreadRow(NamedTuple):
-    """A row that could not be read. The rest of its file goes through."""
+    """A row, or a part of one, that could not be read. The rest of its file goes through."""
 
     place: str
     message: str
@@ -68,9 +87,17 @@ Item = Interaction | Step | UnreadRow
 
 
 def guarded(place: str, read: Callable[[Any], Iterable[Item]], value: Any) -> Iterator[Item]:
+    """What `read` gives, each with its place. A fault becomes an UnreadRow."""
     try:
         for item in read(value):
-            yield item._replace(place=place + item.place) if isinstance(item, UnreadRow) else item
+            if isinstance(item, UnreadRow):
+                yield item._replace(place=place + item.place)
+            elif not isinstance(item, Interaction):
+                yield item
+            elif fault := future_fault(item.timestamp):
+                yield UnreadRow(place + item.place, fault)
+            else:
+                yield replace(item, place=place + item.place)
     except InputError as error:
         yield UnreadRow(place, str(error))
     except RecursionError:
@@ -78,19 +105,33 @@ def guarded(place: str, read: Callable[[Any], Iterable[Item]], value: Any) -> It
 
 
 class Records:
-    """Takes the records of one file in order. Transcripts and loose messages span many records."""
+    """Takes the records of one file in order. Transcripts and loose messages span many records.
 
-    def __init__(self) -> None:
-        self.formats: set[str] = set()
-        self._rows = native.Rows()
+    The name of each format that it meets is added to `formats`.
+    """
+
+    def __init__(self, dates: Dates, formats: set[str]) -> None:
+        self.formats = formats
+        self._dates = dates
+        self._ids = RowIds()
         self._transcript: TranscriptReader | None = None
         self._client = ""
         self._messages: list[Object] = []
         self._request: Object | None = None
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ids.close()
+
     def read_cells(self, cells: dict[str, str]) -> Iterator[Item]:
-        self.formats.add("CSV")
-        yield self._rows.read(native.from_table(cells))
+        is_export = langfuse.is_record(cells) or langsmith.is_run(cells)
+        if not native.is_row(cells) and (is_export or chat.has_messages(cells)):
+            yield from self.read(cells)
+        else:
+            self.formats.add("a table")
+            yield native.read_row(native.from_table(cells), self._dates, self._ids)
 
     def read(self, value: Any) -> Iterator[Item]:
         if isinstance(value, list):
@@ -101,8 +142,8 @@ class Records:
             yield from self._read_transcript(client, value)
         elif self._request and chat.is_response(value):
             request, self._request = self._request, None
-            yield from chat.read_conversation({"request": request, "response": value})
-        elif found := _whole_record(value):
+            yield from chat.read_conversation({"request": request, "response": value}, self._dates)
+        elif found := self._whole_record(value):
             self.formats.add(found[0])
             yield from found[1]
             # A log may hold the response in the next record.
@@ -110,27 +151,55 @@ class Records:
             self._request = value if found[0] == "messages" and chat.lacks_response(value) else None
         elif self._transcript:
             yield from self._transcript.add(value)
-        elif is_message(value) or (self._messages and value.keys() & {"role", "type"}):
+        elif is_message(value) or "role" in value or (self._messages and "type" in value):
             yield from self._read_message(value)
-        elif key := next(
-            (key for key in _CONTAINERS if isinstance(value.get(key), list | dict)), ""
-        ):
-            yield from self.read(_contents(value, key))
-        elif not value.keys() & {"type", "subtype"} or value.keys() & {"prompt", "response"}:
-            yield from self._read_own(value)
+        else:
+            yield from self._read_other(value)
+
+    def _whole_record(self, record: Object) -> tuple[str, Iterable[Item]] | None:
+        """The format's name and the items, for a record that stands alone."""
+        if langfuse.is_record(record):
+            return "Langfuse", langfuse.read_record(record, self._dates)
+        if langsmith.is_run(record):
+            return "LangSmith", langsmith.read_run(record, self._dates)
+        if found := _span_record(record):
+            return found
+        if atif.is_trajectory(record):
+            return "ATIF", _run(record, atif.read_trajectory(record), atif.left_out(record))
+        if swe_agent.is_trajectory(record):
+            return "SWE-agent", with_outcome(record, swe_agent.read_trajectory(record))
+        row = None if chat.has_messages(record) else native.under_usual_names(record)
+        if row:
+            return "promptlab", with_outcome(record, self._read_renamed(record, row))
+        if chat.is_conversation(record):
+            turns = chat.read_conversation(record, self._dates)
+            return "messages", _run(record, turns, chat.left_out(record))
+        return None
+
+    def _read_renamed(self, record: Object, row: Object) -> Iterator[Interaction]:
+        # 0.1.0 took an `input` and its `output` for a request to a model.
+        is_request = chat.is_conversation(record)
+        former = chat.read_conversation(record, DateSurvey()) if is_request else iter(())
+        found = native.read_row(row, self._dates, self._ids)
+        yield replace(found, former_id=next((turn.id for turn in former), None))
+
+    def _read_other(self, record: Object) -> Iterator[Item]:
+        key = next((key for key in _CONTAINERS if isinstance(record.get(key), list | dict)), "")
+        if key:
+            yield from self.read(_contents(record, key))
+        elif not record.keys() & {"type", "subtype"} or record.keys() & {"prompt", "response"}:
+            yield from self._read_own(record)
+        elif record.get("type") not in _CLIENT_NOTES:
+            yield from _named(omissions.in_message(record))
 
     def _read_own(self, value: Any) -> Iterator[Item]:
-        if isinstance(value, dict) and not value.keys() & {
-            "prompt",
-            "response",
-            "user_prompt",
-            "agent_response",
-        }:
+        own_keys = {"prompt", "response", "user_prompt", "agent_response"}
+        if isinstance(value, dict) and own_keys.isdisjoint(value):
             raise InputError(
                 "This record is in no format that promptlab reads. Its own needs 'prompt' and "
                 "'response'."
             )
-        yield self._rows.read(value)
+        yield native.read_row(value, self._dates, self._ids)
         self.formats.add("promptlab")
 
     def _read_list(self, values: list[Any]) -> Iterator[Item]:
@@ -145,16 +214,16 @@ class Records:
             return self._client
         # Only Claude Code marks every line. The others' lines may pass for loose messages.
         following = "" if self._client == "Claude Code" else self._client
-        return next(
-            (name for name, (is_record, _) in _CLIENTS.items() if is_record(record)), following
-        )
+        names = (name for name, client in _CLIENTS.items() if client.is_record(record))
+        return next(names, following)
 
     def _read_transcript(self, client: str, record: Object) -> Iterator[Item]:
         if client != self._client or not self._transcript:
-            yield from self.close()
-            self._client, self._transcript = client, _CLIENTS[client][1]()
+            yield from self.finish()
+            self._client, self._transcript = client, _CLIENTS[client].reader()
             self.formats.add(client)
         yield from self._transcript.add(record)
+        yield from _named(_CLIENTS[client].left_out(record))
 
     def _read_message(self, message: Object) -> Iterator[Item]:
         """Loose messages are one conversation until another name or system prompt comes."""
@@ -164,22 +233,32 @@ class Records:
             if restarts or _conversation_of(message) not in ("", _conversation_of(opening)):
                 yield from self._end_messages()
         self._messages.append(message)
+        yield from _named(omissions.in_message(message))
 
     def _end_messages(self) -> Iterator[Item]:
         messages, self._messages = self._messages, []
         if messages:
             self.formats.add("messages")
             about = {"conversation_id": _conversation_of(messages[0]), "messages": messages}
-            yield from chat.read_conversation(about)
+            yield from chat.read_conversation(about, self._dates)
+            yield from _named(chat.calls_before_prompt(messages))
 
-    def close(self) -> Iterator[Item]:
+    def finish(self) -> Iterator[Item]:
         yield from self._end_messages()
         if self._transcript:
             yield from self._transcript.close()
 
 
-def _whole_record(record: Object) -> tuple[str, Iterable[Item]] | None:
-    """The format's name and the items, for a record that stands alone."""
+def _named(omitted: Iterable[str]) -> Iterator[UnreadRow]:
+    return (UnreadRow("", message) for message in dict.fromkeys(omitted))
+
+
+def _run(record: Object, turns: Iterable[Interaction], omitted: Iterable[str]) -> Iterator[Item]:
+    yield from with_outcome(record, turns)
+    yield from _named(omitted)
+
+
+def _span_record(record: Object) -> tuple[str, Iterable[Item]] | None:
     if otlp.is_export(record):
         return "OTLP", from_export(otlp.read_json(record))
     if spans.is_log_record(record):
@@ -187,12 +266,6 @@ def _whole_record(record: Object) -> tuple[str, Iterable[Item]] | None:
         return "spans", [step] if step and step.trace_id and step.span_id else []
     if spans.is_span(record):
         return "spans", (span_step(spans.read_span(span)) for span in spans.with_children(record))
-    if atif.is_trajectory(record):
-        return "ATIF", with_outcome(record, atif.read_trajectory(record))
-    if swe_agent.is_trajectory(record):
-        return "SWE-agent", with_outcome(record, swe_agent.read_trajectory(record))
-    if chat.is_conversation(record):
-        return "messages", with_outcome(record, chat.read_conversation(record))
     return None
 
 

@@ -7,12 +7,12 @@ import itertools
 import json
 import re
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import IO
 
 from promptlab.core.errors import InputError
-from promptlab.core.rows import Row, json_rows, table_rows
-from promptlab.core.text.encoding import stream_encoding
+from promptlab.core.rows import Row, json_rows, unwrapped
+from promptlab.core.text.encoding import detect_encoding
 
 MAX_FILE_BYTES = 1000 * 2**20
 MAX_RECORD_BYTES = 64 * 2**20
@@ -21,10 +21,6 @@ _BLOCK = 2**20
 _ARRAY_START = re.compile(r"\s*\[(?![^\n]*\][ \t]*\n\s*\[)\s*?(\n[ \t]*)?(?=[{\[])")
 _GAP = re.compile(r"[\s,]*")
 _FOREIGN = {
-    (
-        b"PK\x03\x04",
-        b"\xd0\xcf\x11\xe0",
-    ): "a workbook or an archive. Unpack it, or save it as CSV or JSON Lines",
     (
         b"\x28\xb5\x2f\xfd",
         b"\xfd7zXZ",
@@ -67,20 +63,30 @@ def unpacked(file: IO[bytes], name: str) -> IO[bytes]:
 
 
 def text_blocks(file: IO[bytes], name: str) -> Iterator[str]:
-    """Decoded, with Unix line ends."""
-    encoding = ""
-    decoder: codecs.IncrementalDecoder = codecs.getincrementaldecoder("utf-8")("replace")
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    """The whole file, decoded, with Unix line ends."""
+    file.seek(0)
+    encoding = detect_encoding(iter(lambda: file.readline(_BLOCK), b""))
+    if encoding is None:
+        raise InputError(f"{name} is binary data in no format that promptlab reads.")
+    file.seek(0)
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
     for number, data in enumerate(iter(lambda: file.read(_BLOCK), b"")):
-        # Plain ASCII reads the same in every code page, so the choice waits for the first block
-        # that is not.
-        if not encoding and (not data.isascii() or (number == 0 and b"\0" in data)):
-            encoding = stream_encoding(data)
-            decoder = codecs.getincrementaldecoder(encoding)("replace")
-        text = newlines.decode(decoder.decode(data), final=len(data) < _BLOCK)
-        if number == 0 and text.count("\0", 0, 4096) > 8:
-            raise InputError(f"{name} is binary data in no format that promptlab reads.")
-        yield text.lstrip("\ufeff") if number == 0 else text
+        is_last = len(data) < _BLOCK
+        text = newlines.decode(data, final=is_last)
+        yield unwrapped(text) if number == 0 else text.rstrip("\x1a" if is_last else "")
+
+
+def text_lines(blocks: Iterable[str], name: str) -> Iterator[str]:
+    """Each with its line end."""
+    rest = ""
+    for block in blocks:
+        *lines, rest = (rest + block).split("\n")
+        yield from (f"{line}\n" for line in lines)
+        if len(rest) > MAX_RECORD_BYTES:
+            raise too_large(name, MAX_RECORD_BYTES, "has a row that is")
+    if rest:
+        yield rest
 
 
 def read_json(head: str, blocks: Iterator[str], name: str) -> Iterator[Row]:
@@ -97,10 +103,7 @@ def read_json(head: str, blocks: Iterator[str], name: str) -> Iterator[Row]:
     for block in itertools.chain(blocks, [None]):
         cut = len(text) if block is None else max(map(text.rfind, starts)) + 1
         if text[:cut].strip():
-            yield from (
-                row._replace(line=row.line + line - 1)
-                for row in json_rows(text[:cut].rstrip("\x1a"))
-            )
+            yield from (row._replace(line=row.line + line - 1) for row in json_rows(text[:cut]))
         line += text.count("\n", 0, cut)
         text = text[cut:] + (block or "")
         if len(text) > MAX_RECORD_BYTES + 2 * _BLOCK:
@@ -140,40 +143,3 @@ def _items(
             continue
         yield Row(line, value)
         line, at = line + text.count("\n", at, end), end
-
-
-def read_table(
-    head: str, blocks: Iterator[str], name: str, columns: tuple[str, ...]
-) -> Iterator[Row]:
-    """Each block is read under a copy of the lines that came before the first row."""
-    text, header, skipped = head, "", 0
-    for block in itertools.chain(blocks, [None]):
-        cut = len(text) if block is None else _last_row_end(text)
-        whole_rows = text[:cut].rstrip("\x1a")
-        rows = list(table_rows(header + whole_rows, name, columns=columns)) if cut else []
-        yield from (row._replace(line=row.line + skipped) for row in rows)
-        if header or rows:
-            skipped += text.count("\n", 0, cut)
-            if not header:
-                header = "".join(
-                    f"{line}\n" for line in text.split("\n", rows[0].line)[: rows[0].line - 1]
-                )
-                skipped -= rows[0].line - 1
-            text = text[cut:]
-        text += block or ""
-        if len(text) > MAX_RECORD_BYTES + 2 * _BLOCK:
-            raise too_large(name, MAX_RECORD_BYTES, "has a row that is")
-
-
-def _last_row_end(text: str) -> int:
-    """After the last line end that is outside quotes.
-
-    A stray quote must not keep a large file in one piece.
-    """
-    end, quotes = len(text), text.count('"')
-    while (line_end := text.rfind("\n", 0, end)) >= 0:
-        quotes -= text.count('"', line_end, end)
-        if quotes % 2 == 0:
-            return line_end + 1
-        end = line_end
-    return text.rfind("\n") + 1 if len(text) > 16 * _BLOCK else 0
