@@ -188,3 +188,70 @@ def test_a_commands_batches_are_one_import_that_stops_once_undone(api, client_as
     assert (job.filename, job.agents, job.interactions.count()) == ("logs", {"logs": 2}, 2)
     client_as("admin").post(f"{job.get_absolute_url()}undo/")
     assert (api.post(path, [GIVE_UP]).status_code, Interaction.objects.count()) == (422, 0)
+
+
+MONDAY = {"id": "1", "prompt": "Refund order 7", "response": "Refunded.", "tools": []}
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"prompt": "List the invoices"},
+        {"response": "I cannot do that."},
+        {"prompt": "Refund order 71", "tools": [{"name": "refund"}]},
+        {"prompt": "Refund order 8", "verified": False},
+    ],
+)
+def test_a_known_id_with_other_content_is_named_and_changes_nothing(member, other):
+    upload(member, lines(MONDAY))
+    before = list(Interaction.objects.values())
+    job = upload(member, lines(MONDAY, MONDAY | other))
+    assert (states(job), job.bad, list(Interaction.objects.values())) == ((0, 0, 1), 1, before)
+    assert "runs.jsonl, line 2: Conflict" in member.get(job.get_absolute_url()).text
+
+
+def test_one_id_for_two_turns_of_one_file_is_a_conflict(member):
+    job = upload(member, lines(MONDAY, MONDAY | {"prompt": "Another"}))
+    assert (states(job), job.bad) == ((1, 0, 0), 1)
+
+
+def test_the_same_turn_saved_again_or_finished_is_no_conflict(member):
+    turn = MONDAY | {"prompt": "Use\r\nkey sk-" + "Ab1" * 10}
+    upload(member, lines(turn | {"response": "", "unfinished": "no_reply"}))
+    assert states(upload(member, lines(turn))) == (0, 1, 0)
+    Interaction.objects.update(prompt=turn["prompt"])  # as stored before masking knew the form
+    assert states(upload(member, lines(turn | {"prompt": turn["prompt"].replace("\r", "")}))) == (
+        0,
+        0,
+        1,
+    )
+
+
+def test_a_file_that_the_first_release_imported_adds_nothing_and_gets_its_dates(member, api):
+    rows = [
+        {"prompt": "a", "response": "b", "timestamp": "2025-11-03T14:05:00Z"},
+        *[{"prompt": "a", "response": "b", "timestamp": "3 Nov 2025"}] * 2,
+        {"prompt": "c", "response": "d", "date": "2025-11-03", "tool_calls": ["find"]},
+        {"input": "e", "output": "f", "timestamp": "2025-11-03"},
+    ]
+    # As 0.1.0 gave them to these rows.
+    ids = [
+        "row-433b437e703adca10351b5d4be88e9ed",
+        "row-1cc13ddb15d37c853477c1952c01dc23",
+        "row-60d66af12ceda2d2f19244f66995c8e0",
+        "row-cf30bf9b4fb1e74c371397a3b4ad8d4f",
+        "turn-1c9d356f4ac7d03d7cb43336220d750b8110",
+    ]
+    stored = [{"id": key, "agent": "old", "prompt": "", "response": ""} for key in ids]
+    stored[0] |= rows[0]
+    api.post("/api/v1/interactions?imported=true", stored)
+    assert states(upload(member, lines(*rows), agent="old")) == (0, 4, 1)
+    assert states(upload(member, lines(*rows), agent="old")) == (0, 0, 5)
+    assert [f"{row.created:%F}" for row in Interaction.objects.all()] == ["2025-11-03"] * 5
+
+
+def test_the_api_refuses_a_date_that_it_would_have_to_make_up(api):
+    for query, date in [("", "yesterday"), ("", "3/4/2025"), ("?imported=true", "2999-01-01")]:
+        answer = api.post(f"/api/v1/interactions{query}", {**GIVE_UP, "timestamp": date})
+        assert (answer.status_code, date in answer.json()["detail"]) == (422, True)
+    assert not Interaction.objects.exists()

@@ -83,7 +83,8 @@ def test_the_settings_decide_how_often_a_task_is_nudged(
 def test_the_same_id_is_stored_once_and_gets_the_same_answer(api):
     first, twin = api.post(URL, [{**GIVE_UP, "id": "x"}] * 2).json()
     again = api.post(URL, {**GIVE_UP, **FOUND, "id": "x"}).json()
-    assert first | {"stored": "known"} == twin == again
+    assert first | {"stored": "known"} == twin == again | {"conflict": False}
+    assert again["conflict"]
     assert (Interaction.objects.count(), Nudge.objects.count()) == (1, 1)
 
 

@@ -6,6 +6,7 @@ import pytest
 from tests.audits.checks import GIVE_UP
 from tests.core.traces.samples import agent_run, lines, otlp_protobuf
 from tests.core.traces.test_conversations import CHAT
+from tests.workbooks import workbook
 
 
 def test_audit_prints_one_audit_a_line_names_bad_rows_and_stores_nothing(cli, home):
@@ -67,3 +68,17 @@ def test_import_stores_a_folder_here_or_on_the_team_server_and_nothing_twice(
         items = server.api("/interactions")["items"]
         assert sorted(item["agent"] for item in items) == ["chat", "chat", "logs", "support"]
         assert not any(item["nudge_id"] for item in items)
+
+
+@pytest.mark.slow
+def test_import_names_a_conflict_here_or_on_the_team_server(cli, tmp_path, start_server):
+    (tmp_path / "monday.csv").write_text("id,prompt,response\n1,Refund order 7,Refunded.\n")
+    (tmp_path / "tuesday.xlsx").write_bytes(
+        workbook([["id", "question", "answer"], [1, "List them", "No."], [2, "Sum it", "4"]])
+    )
+    team = start_server(data=tmp_path / "team")
+    for env in ({"PROMPTLAB_URL": team.url, "PROMPTLAB_TOKEN": team.token}, {}):
+        done = cli("import", "monday.csv", "tuesday.xlsx", "--json", env=env)
+        assert json.loads(done.stdout) == {"added": 2, "updated": 0, "known": 0, "failed": 1}
+        assert (done.returncode, "tuesday.xlsx, line 2: Conflict" in done.stderr) == (2, True)
+        assert cli("import", "monday.csv", env=env).returncode == 0

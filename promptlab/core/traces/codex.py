@@ -57,7 +57,8 @@ def is_record(record: Object) -> bool:
 
 def left_out(record: Object) -> Iterator[str]:
     kind, payload = label(record, "type"), as_object(record.get("payload")) or record
-    if kind == "response_item" or "role" in record:
+    is_between_agents = payload.get("type") == "agent_message"
+    if (kind == "response_item" or "role" in record) and not is_between_agents:
         yield from omissions.in_message(payload)
     elif kind == "item.completed":
         # Unlike a rollout, this stream has no second record of a call.

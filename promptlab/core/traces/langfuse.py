@@ -1,6 +1,7 @@
 """Langfuse's traces and observations, from its pages, its API and its exports to storage."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from promptlab.core.columns import named
 from promptlab.core.dates import Dates
@@ -11,6 +12,7 @@ from promptlab.core.traces.steps import Step
 from promptlab.core.traces.values import (
     Object,
     as_object,
+    dig,
     digest,
     first,
     label,
@@ -18,7 +20,8 @@ from promptlab.core.traces.values import (
     unquoted,
 )
 
-_PARENT_KEYS = {"parentObservationId", "parent_observation_id"}
+_PARENT = "parent_observation_id"
+_PARENT_KEYS = {"parentObservationId", _PARENT}
 _TRACE_KEYS = {"bookmarked", "htmlPath", "html_path"}
 _KINDS = {
     "GENERATION": "llm",
@@ -39,8 +42,12 @@ def read_record(record: Object, dates: Dates) -> Iterator[Step]:
     if trace:
         yield from _trace(_fields(trace), dates)
     # A list of traces has only the observations' ids here.
-    for observation in objects(record.get("observations") or trace.get("observations")):
-        yield from _observation(_fields(observation), dates)
+    listed = list(map(_fields, objects(record.get("observations") or trace.get("observations"))))
+    ids = {label(fields, "id") for fields in listed}
+    for fields in listed:
+        # The parent may be a span of another service, which Langfuse never saw.
+        has_parent = label(fields, _PARENT) in ids
+        yield from _observation(fields | ({} if has_parent else {_PARENT: None}), dates)
 
 
 def _is_observation(record: Object) -> bool:
@@ -76,14 +83,14 @@ def _trace(trace: Object, dates: Dates) -> Iterator[Step]:
     attributes = {"openinference.span.kind": "agent", "session.id": label(trace, "session_id")}
     name = label(trace, "name")
     span = Span(trace_id, _root_id(trace_id), "", name, start, start, attributes, [], None, {})
-    yield from run_steps(span, decoded(trace.get("input")), decoded(trace.get("output")))
+    yield from run_steps(span, _input(trace), _output(trace))
 
 
 def _observation(fields: Object, dates: Dates) -> Iterator[Step]:
     trace_id, span_id = step_id(label(fields, "trace_id")), step_id(label(fields, "id"))
     if not trace_id or not span_id:
         raise InputError("This Langfuse observation has no id or no trace id.")
-    parent_id = step_id(label(fields, "parent_observation_id"))
+    parent_id = step_id(label(fields, _PARENT))
     # What came in as an OpenTelemetry span keeps its attributes here.
     attributes = dict(as_object(as_object(decoded(fields.get("metadata"))).get("attributes")))
     kind = _KINDS.get(label(fields, "type").upper())
@@ -109,7 +116,22 @@ def _observation(fields: Object, dates: Dates) -> Iterator[Step]:
         label(fields, "status_message") if failed else None,
         {},
     )
-    yield from run_steps(span, decoded(fields.get("input")), decoded(fields.get("output")))
+    yield from run_steps(span, _input(fields), _output(fields))
+
+
+def _input(fields: Object) -> Any:
+    """Its LangChain handler lists the tools on offer among the messages, as if they had run."""
+    value = decoded(fields.get("input"))
+    if not isinstance(value, list):
+        return value
+    return [item for item in value if dig(item, "content", "type") != "function"]
+
+
+def _output(fields: Object) -> Any:
+    """For Vercel's SDK, a model's calls stand where its reply would."""
+    value = decoded(fields.get("output"))
+    are_calls = any("toolCallId" in item and "type" not in item for item in objects(value))
+    return {"role": "assistant", "tool_calls": value} if are_calls else value
 
 
 def _usage(fields: Object) -> Object:

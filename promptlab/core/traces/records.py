@@ -138,6 +138,9 @@ class Records:
             yield from self._read_list(value)
         elif not isinstance(value, dict) or native.is_row(value):
             yield from self._read_own(value)
+        elif langfuse.is_record(value):  # before Claude Code, whose lines have a session id too
+            self.formats.add("Langfuse")
+            yield from langfuse.read_record(value, self._dates)
         elif client := self._client_of(value):
             yield from self._read_transcript(client, value)
         elif self._request and chat.is_response(value):
@@ -158,8 +161,6 @@ class Records:
 
     def _whole_record(self, record: Object) -> tuple[str, Iterable[Item]] | None:
         """The format's name and the items, for a record that stands alone."""
-        if langfuse.is_record(record):
-            return "Langfuse", langfuse.read_record(record, self._dates)
         if langsmith.is_run(record):
             return "LangSmith", langsmith.read_run(record, self._dates)
         if found := _span_record(record):

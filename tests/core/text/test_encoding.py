@@ -12,19 +12,22 @@ def test_chinese_text_reads_the_same_in_any_encoding(encoding):
     assert decode(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("above", ["", "Fix the login bug\n" * 20_000], ids=["alone", "late"])
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
         ("prompt\nIt’s broken\n", "cp1252"),
         ("Résumé “draft” for José", "cp1252"),
         ("prompt\nNapiš stručné shrnutí této zprávy pro ředitele\n", "cp1250"),
+        ("prompt\r\nOpravte přihlášení uživatele, žádná změna\r\n", "cp1250"),
         ("prompt\n로그인 오류를 수정해 주세요\n", "cp949"),
+        ("prompt\nGiriş hatasını düzelt ve şifreyi sıfırla\n", "cp1254"),
         ("prompt\nИсправь ошибку при входе\n", "cp1251"),
         ("prompt\n請修正這個登入的錯誤\n", "big5"),
     ],
 )
-def test_a_short_file_in_a_code_page_reads_as_typed(text, encoding):
-    assert decode(text.encode(encoding)) == text
+def test_a_line_in_a_code_page_reads_as_typed(above, text, encoding):
+    assert decode((above + text).encode(encoding)).removeprefix(above) == text
 
 
 @pytest.mark.parametrize(

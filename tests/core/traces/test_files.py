@@ -11,7 +11,7 @@ from promptlab.core.audit.interaction import Interaction
 from promptlab.core.errors import InputError
 from promptlab.core.traces import source
 from promptlab.core.traces.redaction import Masker
-from tests.core.traces import test_conversations, test_transcripts
+from tests.core.traces import test_conversations, test_platform_exports, test_transcripts
 from tests.core.traces.samples import (
     agent_run,
     brief,
@@ -103,7 +103,7 @@ def test_a_bad_csv_row_is_named_by_its_line_in_the_file(blocks):
         (b"Dear diary", "is not JSON"),
         (b'{"name": "x", "version": 1}', "no format that promptlab reads"),
         (b"[]", "holds no interactions"),
-        (b"PK\x03\x04", "workbook or an archive"),
+        (b"PK\x03\x04", "an archive, or a workbook"),
         (bytes(range(256)) * 4 + b"\0" * 20, "binary data"),
         (gzip.compress(b"{}" * 99)[:-9], "damaged or incomplete gzip"),
         (otlp_protobuf(agent_run())[:-5], "cut short"),
@@ -145,6 +145,17 @@ VALID = [
     test_conversations.CHAT,
     [{"messages": test_conversations.CHAT, **test_conversations.COMPLETION}],
     agent_run(),
+    [test_platform_exports.WHOLE["Langfuse download"]],
+    test_platform_exports.RUNS,
+    [
+        {
+            "input": "a",
+            "output": "b",
+            "date": "1/2/2025",
+            "time": "9:05",
+            "tool_calls": [{"name": "t"}],
+        }
+    ],
     [otlp_json(agent_run())],
     [
         claude("user", "Go"),

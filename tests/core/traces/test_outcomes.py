@@ -3,14 +3,14 @@
 import pytest
 
 from promptlab.core.audit.complaints import complains
-from promptlab.core.traces.records import Records
+from tests.core.traces.samples import read
 
 
 def turns(*prompts, **fields):
     messages = []
     for prompt in prompts:
         messages += [{"role": "user", "content": prompt}, {"role": "assistant", "content": "Done."}]
-    return list(Records().read({"messages": messages, **fields}))
+    return read({"messages": messages, **fields})
 
 
 @pytest.mark.parametrize(
@@ -51,5 +51,5 @@ def test_only_words_that_point_back_are_a_complaint(message, expected):
 
 
 def test_a_rows_id_is_the_one_that_the_first_release_gave_it():
-    [row] = Records().read({"prompt": "Hi", "response": "Hello", "verified": True})
+    [row] = read({"prompt": "Hi", "response": "Hello", "verified": True})
     assert row.id == "row-2cda9eb52381eb396301b6722670c718"
