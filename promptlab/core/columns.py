@@ -1,4 +1,4 @@
-"""The names that people give to a prompt's column and a reply's. Earlier names are preferred."""
+"""The names that people give to the columns of a table. Earlier names are preferred."""
 
 import re
 from collections.abc import Container, Mapping, Sequence
@@ -7,18 +7,24 @@ from typing import Any
 PROMPT = (
     *("prompt", "user_prompt", "prompt_text", "提示词", "instruction", "question", "query"),
     *("user_message", "user_input", "input", "input_text", "问题", "prompts", "questions"),
+    "inputs",
 )
 # Where a table has both, `answer` is usually the expected one and `output` the model's.
 RESPONSE = (
     *("response", "agent_response", "response_text", "completion", "output", "output_text"),
     *("reply", "assistant_message", "answer", "回复", "回答", "responses", "answers"),
+    "outputs",
 )
+DATE = ("timestamp", "created_at", "date_time", "date", "日期")
+# These may hold a duration, a time of day or a flag instead.
+LOOSE_DATE = ("start_time", "created", "time", "时间")
+_UNSPACED = {name.replace("_", ""): name for name in (*PROMPT, *RESPONSE, *DATE, *LOOSE_DATE)}
 
 
 def column_name(heading: str) -> str:
     """`User Prompt`, `user-prompt` and `userPrompt` are one name."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading.strip().strip("\ufeff#*:：").strip())
-    return re.sub(r"[\s_-]+", "_", words.lower())
+    name = re.sub(r"[\s_-]+", "_", heading.strip().strip("\ufeff#*:：").strip().lower())
+    return _UNSPACED.get(name, name)
 
 
 def named(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -139,7 +139,7 @@ def _holds_data(cells: list[str], header: _Header) -> bool:
     """False for an empty row, and for the header where files that were joined repeat it."""
     if not any(cell.strip() for cell in cells):
         return False
-    pairs = zip(cells, header.names, strict=False)
+    pairs = itertools.zip_longest(cells, header.names, fillvalue="")
     return any(column_name(cell[:100]) != name for cell, name in pairs)
 
 

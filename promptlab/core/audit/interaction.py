@@ -173,6 +173,8 @@ def _wrong(key: str, wanted: str, found: object) -> InputError:
 def _label(value: object, key: str) -> str | None:
     if value is None:
         return None
+    if isinstance(value, float) and value.is_integer():  # a column of numbers that has a gap
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise _wrong(key, "text", value)
     return str(value).strip() or None

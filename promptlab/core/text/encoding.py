@@ -7,7 +7,7 @@ from promptlab.core.errors import InputError
 
 # Text copied from a terminal, or saved by DOS, has these, and chardet would call it binary.
 _BLANK_CONTROLS = bytes.maketrans(b"\a\b\x1a\x1b\x1e", b"     ")
-_SAMPLE_BYTES = 200_000
+_SAMPLE_BYTES = 32_000
 
 
 def detect_encoding(lines: Iterable[bytes]) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from promptlab.core.audit.interaction import Interaction
 from promptlab.core.audit.usage import provider_usage
+from promptlab.core.dates import Dates
 from promptlab.core.errors import InputError
 from promptlab.core.traces.events import Event, called, returned
 from promptlab.core.traces.parts import read_content, result_value, tool_call
@@ -14,7 +15,6 @@ from promptlab.core.traces.values import (
     dig,
     first,
     label,
-    moment,
     objects,
     parsed,
 )
@@ -27,7 +27,7 @@ def is_trajectory(record: Object) -> bool:
     )
 
 
-def read_trajectory(record: Object) -> Iterator[Interaction]:
+def read_trajectory(record: Object, dates: Dates) -> Iterator[Interaction]:
     agent, steps = as_object(record.get("agent")), objects(record.get("steps"))
     if not steps:
         raise InputError("This ATIF trajectory has no steps.")
@@ -49,7 +49,7 @@ def read_trajectory(record: Object) -> Iterator[Interaction]:
         ][:1]
     for step in own:
         conversation.model = label(step, "model_name") or conversation.model
-        yield from conversation.add(_read_step(step), moment(step.get("timestamp")))
+        yield from conversation.add(_read_step(step), dates.read(step.get("timestamp")))
         conversation.count_call(provider_usage(step.get("metrics"), conversation.model))
     # The file's totals are a turn's only if it has one turn, and all of it is the file's own.
     is_one_turn = sum(step.get("source") == "user" for step in steps) == 1 and own == steps

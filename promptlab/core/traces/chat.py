@@ -36,6 +36,7 @@ _LISTS = (
     "history",
     "data",
 )
+_TOOL_DEFINITION = {"parameters", "function", "input_schema"}
 _TIMES = ("timestamp", "created_at", "created")
 
 
@@ -48,6 +49,13 @@ def is_conversation(record: Object) -> bool:
     return record.get("object") in ("chat.completion", "response") or bool(
         objects(dig(_response(record), "choices"))
     )
+
+
+def is_model_call(record: Object) -> bool:
+    """It has what no row of a prompt and a reply has: messages, tools on offer or a stop reason."""
+    offered = (tool.keys() & _TOOL_DEFINITION for tool in objects(record.get("tools")))
+    has_stop = bool(first(record, "stop_reason", "finish_reason"))
+    return has_messages(record) or (is_conversation(record) and (has_stop or any(offered)))
 
 
 def has_messages(record: Object) -> bool:

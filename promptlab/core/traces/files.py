@@ -20,8 +20,7 @@ from promptlab.core.traces.records import Item, Records, UnreadRow, from_export,
 from promptlab.core.traces.steps import Step
 from promptlab.core.workbooks import is_workbook
 
-# The last two are those of LangSmith's runs and of saved conversations.
-_COLUMNS = (*columns.PROMPT, "inputs", "messages")
+_COLUMNS = (*columns.PROMPT, "messages")
 _MAX_FAULTS_AT_START = 1000
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from promptlab.core.columns import named
 from promptlab.core.dates import Dates
 from promptlab.core.errors import InputError
 from promptlab.core.traces.platform_runs import decoded, run_steps, step_id, time_of
@@ -21,8 +20,16 @@ from promptlab.core.traces.values import (
 )
 
 _PARENT = "parent_observation_id"
-_PARENT_KEYS = {"parentObservationId", _PARENT}
-_TRACE_KEYS = {"bookmarked", "htmlPath", "html_path"}
+_PARENT_KEYS = {"parentObservationId", "parentobservationid", _PARENT}
+_TRACE_KEYS = {"bookmarked", "htmlPath", "htmlpath", "html_path"}
+# Its pages write `traceId`, its SDK `trace_id`, and a table's headings lose their case.
+_NAMES = {
+    name.replace("_", ""): name
+    for name in (
+        *(_PARENT, "trace_id", "session_id", "start_time", "end_time", "status_message"),
+        *("provided_model_name", "usage_details", "total_cost", "calculated_total_cost"),
+    )
+}
 _KINDS = {
     "GENERATION": "llm",
     **{kind: kind for kind in ("AGENT", "CHAIN", "TOOL", "RETRIEVER", "EMBEDDING")},
@@ -51,7 +58,7 @@ def read_record(record: Object, dates: Dates) -> Iterator[Step]:
 
 
 def _is_observation(record: Object) -> bool:
-    is_typed = "type" in record and ("traceId" in record or "trace_id" in record)
+    is_typed = "type" in record and bool(record.keys() & {"traceId", "traceid", "trace_id"})
     return is_typed and ("level" in record or not _PARENT_KEYS.isdisjoint(record))
 
 
@@ -67,8 +74,8 @@ def _is_download(record: Object) -> bool:
 
 
 def _fields(record: Object) -> Object:
-    """Its pages write `traceId` and its SDK `trace_id`. Its CSV may quote text as JSON."""
-    fields = {key: unquoted(value) for key, value in named(record).items()}
+    """Its CSV may quote text as JSON."""
+    fields = {_NAMES.get(key.lower(), key): unquoted(value) for key, value in record.items()}
     return {key: value for key, value in fields.items() if value != ""}
 
 

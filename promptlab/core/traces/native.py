@@ -17,9 +17,7 @@ from promptlab.core.traces.values import Object, as_list, as_text, first, parsed
 _OTHER_NAMES = {"user_prompt": "prompt", "agent_response": "response", "agent_id": "agent"}
 _TEXT_COLUMNS = {*columns.PROMPT, *columns.RESPONSE}
 _JSON_COLUMNS = ("tools", "context", "usage")
-_DATE_COLUMNS = ("timestamp", "time_stamp", "created_at", "datetime", "date_time", "date", "日期")
-# These may hold a duration, a time of day or a flag instead.
-_LOOSE_DATE_COLUMNS = ("start_time", "created", "time", "时间")
+_FLAGS = {"1": True, "1.0": True, "yes": True, "0": False, "0.0": False, "no": False}
 _DATE_SHAPE = re.compile(r"^\d{9}|\d[-/.年]\w+[-/.月]\d|\b(?:19|20)\d\d\b.*\s|\s(?:19|20)\d\d\b")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
@@ -44,6 +42,10 @@ def from_table(cells: dict[str, str]) -> Object:
         name: cell if name in _TEXT_COLUMNS else cell.strip() or None
         for name, cell in cells.items()
     }
+    seconds, flag = row.get("timestamp") or "", row.get("verified") or ""
+    if seconds.isascii() and seconds.isdecimal():
+        row["timestamp"] = int(seconds[:20])
+    row["verified"] = _FLAGS.get(flag.lower(), flag)
     structures = {name: json_cell(name, row[name]) for name in _JSON_COLUMNS if row.get(name)}
     return row | _texts(row) | structures
 
@@ -86,14 +88,20 @@ def read_row(record: Any, dates: Dates, ids: RowIds) -> Interaction:
 
 def _date(row: Object) -> tuple[Any, str]:
     """The row's date as it was written, and its column."""
-    name = next((name for name in _DATE_COLUMNS if not is_blank(row.get(name))), None)
+    present = [name for name in (*columns.DATE, *columns.LOOSE_DATE) if name in row]
+    name = next((name for name in present if _holds_date(name, row[name])), None)
     if name is None:
-        texts = {name: as_text(row.get(name)) for name in _LOOSE_DATE_COLUMNS}
-        name = next((name for name in texts if _DATE_SHAPE.search(texts[name][:100])), "timestamp")
+        return None, ""
     time = as_text(row.get("time"))
     if name == "date" and _TIME_OF_DAY.match(time) and ":" not in str(row[name]):
         return f"{row[name]} {time}", name
-    return row.get(name), name
+    return row[name], name
+
+
+def _holds_date(name: str, value: Any) -> bool:
+    if name in columns.DATE:
+        return not is_blank(value)
+    return _DATE_SHAPE.search(as_text(value)[:100]) is not None
 
 
 def _listed_calls(row: Object) -> list[Object] | None:

@@ -24,6 +24,7 @@ from promptlab.core.traces import (
     swe_agent,
 )
 from promptlab.core.traces.conventions import log_step, span_step
+from promptlab.core.traces.ids import is_made
 from promptlab.core.traces.messages import is_message, role_of
 from promptlab.core.traces.rewards import with_outcome
 from promptlab.core.traces.row_ids import RowIds
@@ -43,6 +44,7 @@ _CONTAINERS = (
     "rows",
     "result",
 )
+_ROW_KEYS = {"prompt", "response", "question", "answer", "completion"}
 # Claude Code may write these before the first line that shows whose transcript it is.
 _CLIENT_NOTES = ("queue-operation", "last-prompt", "summary")
 
@@ -96,6 +98,8 @@ def guarded(place: str, read: Callable[[Any], Iterable[Item]], value: Any) -> It
                 yield item
             elif fault := future_fault(item.timestamp):
                 yield UnreadRow(place + item.place, fault)
+            elif is_made(item.id or ""):
+                yield item  # it can be in no conflict, so it needs no place
             else:
                 yield replace(item, place=place + item.place)
     except InputError as error:
@@ -166,10 +170,12 @@ class Records:
         if found := _span_record(record):
             return found
         if atif.is_trajectory(record):
-            return "ATIF", _run(record, atif.read_trajectory(record), atif.left_out(record))
+            return "ATIF", _run(
+                record, atif.read_trajectory(record, self._dates), atif.left_out(record)
+            )
         if swe_agent.is_trajectory(record):
             return "SWE-agent", with_outcome(record, swe_agent.read_trajectory(record))
-        row = None if chat.has_messages(record) else native.under_usual_names(record)
+        row = None if chat.is_model_call(record) else native.under_usual_names(record)
         if row:
             return "promptlab", with_outcome(record, self._read_renamed(record, row))
         if chat.is_conversation(record):
@@ -188,7 +194,7 @@ class Records:
         key = next((key for key in _CONTAINERS if isinstance(record.get(key), list | dict)), "")
         if key:
             yield from self.read(_contents(record, key))
-        elif not record.keys() & {"type", "subtype"} or record.keys() & {"prompt", "response"}:
+        elif not record.keys() & {"type", "subtype"} or record.keys() & _ROW_KEYS:
             yield from self._read_own(record)
         elif record.get("type") not in _CLIENT_NOTES:
             yield from _named(omissions.in_message(record))

@@ -42,9 +42,9 @@ class RowIds:
 
 def _former_timestamp(value: object) -> str | None:
     """0.1.0 read ISO 8601, and Unix time in seconds or milliseconds."""
+    if value is None:
+        return None
     try:
-        if isinstance(value, str) and value.isdecimal():
-            value = int(value[:20])
         if isinstance(value, int | float):
             moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
         else:

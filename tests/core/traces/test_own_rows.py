@@ -115,3 +115,15 @@ def test_tool_calls_under_the_providers_name_are_read():
 def test_a_column_of_messages_is_read_as_conversations():
     cell = '[{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}]'
     assert [brief(turn) for turn in read(workbook([["messages"], [cell]]))] == [("a", "b", [])]
+
+
+def test_numbers_and_flags_read_as_spreadsheets_and_data_frames_write_them():
+    assert read(lines({"id": 7.0, "prompt": "a", "response": "b"}))[0].id == "7"
+    turns = read("prompt,response,verified\na,b,1\na,b,No\na,b,TRUE\na,b,\n")
+    assert [turn.verified for turn in turns] == [True, False, True, None]
+
+
+def test_the_tools_that_a_request_offers_are_not_taken_for_calls():
+    offered = [{"type": "function", "name": "find", "parameters": {}}]
+    [turn] = read(lines({"input": "a", "output": "b", "tools": offered}))
+    assert brief(turn) == ("a", "b", [])

@@ -3,10 +3,10 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 
-from promptlab.core.columns import named
 from tests.core.traces.samples import brief, lines, read
 
 PROMPT, REPLY = 'Where is order 7, the 27" one?', "I found no such order."
@@ -28,6 +28,10 @@ def table(rows, cell=lambda value: value if isinstance(value, str) else json.dum
     for row in rows:
         writer.writerow({key: cell(value) for key, value in row.items() if value is not None})
     return text.getvalue()
+
+
+def snake_cased(record):
+    return {re.sub("([A-Z])", r"_\1", key).lower(): value for key, value in record.items()}
 
 
 def observation(number, kind, name, given, returned, **more):
@@ -96,7 +100,7 @@ WHOLE = {
     "Langfuse download": {"trace": TRACE, "observations": OBSERVATIONS},
     "Langfuse trace.get": {**TRACE, "observations": OBSERVATIONS},
     "Langfuse API page": {"data": OBSERVATIONS, "meta": {"page": 1}},
-    "Langfuse storage": lines(*map(named, [*OBSERVATIONS, TRACE])),
+    "Langfuse storage": lines(*map(snake_cased, [*OBSERVATIONS, TRACE])),
     "Langfuse CSV": table(OBSERVATIONS),
     "Langfuse CSV of JSON": table(OBSERVATIONS, json.dumps),
     "LangSmith list_runs": lines(*RUNS[::-1]),
