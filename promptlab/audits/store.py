@@ -3,7 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from promptlab.audits import evidence
 from promptlab.audits.bulk_insert import insert
@@ -79,7 +79,9 @@ def conflicts(sent: Sequence[CoreInteraction], stored: Sequence[Stored]) -> list
 
 
 def former_keys(sent: Sequence[CoreInteraction]) -> dict[str, str]:
-    return {identifier(turn.id): identifier(turn.former_id) for turn in sent if turn.former_id}
+    """Only an id that was made from a row's content shows that the sender has that row."""
+    pairs = ((identifier(turn.id), turn.former_id or "") for turn in sent)
+    return {key: former for key, former in pairs if is_made(former)}
 
 
 def lock_agents(names: Collection[str]) -> dict[str, Agent]:
@@ -164,14 +166,20 @@ def _is_other_turn(old: Interaction, new: Interaction) -> bool:
     is_of_trace = bool(new.trace_id) and new.key.startswith(new.trace_id)
     if is_made(new.key) or is_of_trace:
         return False
-    if not _same_text(old.prompt, new.prompt):
+    other_task = bool(old.task_id and new.task_id) and old.task_id != new.task_id
+    if other_task or not _same_text(old.prompt, new.prompt):
         return True
     if old.pk and old.auto_outcome == Outcome.UNFINISHED and _has_grown(old, new):
         return False
-    before, after = ([call["name"] for call in row.tools or ()] for row in (old, new))
     # Either copy may lack the tool record, or its end.
-    other_calls = any(one != other for one, other in zip(before, after, strict=False))
+    other_calls = any(map(_is_other_call, old.tools or (), new.tools or ()))
     return other_calls or not _same_text(old.response, new.response)
+
+
+def _is_other_call(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """An inferred status may change with the rules, so only a stated one counts."""
+    is_stated = not (old.get("inferred") or new["inferred"])
+    return bool(old["name"] != new["name"] or (is_stated and old["status"] != new["status"]))
 
 
 def _same_text(stored: str, sent: str) -> bool:

@@ -8,6 +8,7 @@ from typing import IO
 from promptlab.core.errors import InputError
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGED_ZIP = (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError)
 # A sheet is held in memory whole.
 MAX_UNPACKED_BYTES = 500 * 2**20
 
@@ -31,7 +32,7 @@ def sheets(file: IO[bytes], filename: str) -> Iterator[tuple[str, Iterator[list[
             yield name if len(names) > 1 else "", rows
     except PasswordError:
         raise InputError(f"{filename} has a password. Save a copy without it.") from None
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, *_DAMAGED_ZIP) as error:
         raise InputError(
             f"{filename} is an archive, or a workbook that cannot be read ({error}). "
             "Unpack it, or save it as CSV."

@@ -190,7 +190,8 @@ def test_a_commands_batches_are_one_import_that_stops_once_undone(api, client_as
     assert (api.post(path, [GIVE_UP]).status_code, Interaction.objects.count()) == (422, 0)
 
 
-MONDAY = {"id": "1", "prompt": "Refund order 7", "response": "Refunded.", "tools": []}
+MONDAY = {"id": "1", "prompt": "Refund order 7", "response": "Refunded.", "task_id": "t"}
+MONDAY["tools"] = [{"name": "refund", "status": "success"}]
 
 
 @pytest.mark.parametrize(
@@ -198,7 +199,9 @@ MONDAY = {"id": "1", "prompt": "Refund order 7", "response": "Refunded.", "tools
     [
         {"prompt": "List the invoices"},
         {"response": "I cannot do that."},
-        {"prompt": "Refund order 71", "tools": [{"name": "refund"}]},
+        {"prompt": "Refund order 71", "tools": MONDAY["tools"] * 2},
+        {"tools": [{"name": "refund", "status": "error"}]},
+        {"task_id": "another"},
         {"prompt": "Refund order 8", "verified": False},
     ],
 )
@@ -248,6 +251,12 @@ def test_a_file_that_the_first_release_imported_adds_nothing_and_gets_its_dates(
     assert states(upload(member, lines(*rows), agent="old")) == (0, 4, 1)
     assert states(upload(member, lines(*rows), agent="old")) == (0, 0, 5)
     assert [f"{row.created:%F}" for row in Interaction.objects.all()] == ["2025-11-03"] * 5
+
+
+def test_a_former_id_cannot_take_over_a_row_whose_id_was_given(api):
+    path = "/api/v1/interactions?imported=true"
+    api.post(path, MONDAY)
+    assert api.post(path, MONDAY | {"id": "2", "former_id": "1"}).json()["stored"] == "added"
 
 
 def test_the_api_refuses_a_date_that_it_would_have_to_make_up(api):

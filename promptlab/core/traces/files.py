@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import IO, Any
 
 from promptlab.core import columns, tables
@@ -63,7 +63,8 @@ class Reader:
     def _date_orders(self, file: IO[bytes]) -> set[Order]:
         """A reading of the whole file for its dates alone, in the middle of the real one."""
         survey, position = DateSurvey(), file.tell()
-        deque(self._read_records(file, survey), maxlen=0)
+        with suppress(InputError):  # the real reading will meet the same fault
+            deque(self._read_records(file, survey), maxlen=0)
         file.seek(position)
         return survey.orders
 
