@@ -59,6 +59,9 @@ class AuditRecord(Audit):
             nudge_template=template.get("name"),
             nudge_template_version=template.get("version"),
         )
+        # The server saw only the masked request, and the agent needs the real one.
+        if fields.get("nudge_prompt") and (seen := answer.get("prompt")):
+            fields["nudge_prompt"] = fields["nudge_prompt"].replace(seen, interaction.prompt, 1)
         return cls(**fields)
 
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from promptlab.agents.gates.state import Labels
 from promptlab.agents.git import project_name
-from promptlab.agents.tool_record import brief_calls
+from promptlab.agents.tool_record import brief_calls, secrets_of
 from promptlab.agents.workspace import load_workspace
 from promptlab.core.audit.interaction import Interaction
 from promptlab.core.audit.usage import Usage
 from promptlab.core.errors import InputError
+from promptlab.core.secrets import mask
 
 _MAX_MESSAGE = 20_000
 _MAX_NUDGE = 6_000
@@ -36,14 +37,16 @@ def nudge_for(
     """
     from promptlab.agents.last_message import audit_last_message
 
+    # A hook keeps its task masked, so only the client's record still tells what is a secret.
+    known = secrets_of(turns)
     try:
         workspace = load_workspace(folder)
         nudge = audit_last_message(
             labels.agent,
             labels.task_id,
             labels.task or _UNKNOWN_TASK,
-            message[-_MAX_MESSAGE:],
-            tools=brief_calls(turns) if turns else None,
+            mask(message[-_MAX_MESSAGE:], known),
+            tools=brief_calls(turns, known) if turns else None,
             model=model or (turns[-1].model if turns else None),
             conversation_id=labels.conversation_id or None,
             usage=usage,

@@ -1,6 +1,7 @@
 """Mask the keys and passwords in what is already stored. This cannot be undone."""
 
 import argparse
+import shutil
 
 from promptlab.agents.client import current_connection
 from promptlab.agents.home import home
@@ -26,6 +27,9 @@ def run(args: argparse.Namespace) -> int:
         total += count
         if count:
             print(f"  {plural(count, table.noun)}", flush=True)
+    if not args.dry_run:
+        # Earlier releases cached rewrites with their secrets.
+        shutil.rmtree(home() / "cache" / "rewrites", ignore_errors=True)
     if not total:
         print("No secret was found in the database.")
     elif args.dry_run:

@@ -7,7 +7,7 @@ from promptlab.common.transactions import write_transaction
 from promptlab.core.prompts import refinement
 from promptlab.core.prompts.enhancer import TemplateVersion
 from promptlab.core.prompts.refinement import Refinement
-from promptlab.core.secrets import mask, secrets_in
+from promptlab.core.secrets import mask
 from promptlab.core.settings.enhancement import EnhancementSettings
 from promptlab.core.text import storable
 from promptlab.prompts.models import Prompt
@@ -117,7 +117,7 @@ def _settings() -> EnhancementSettings:
 
 
 def _refine(state: Refinement, feedback: str, feedback_type: str | None) -> Refinement:
-    masked = mask(storable(feedback), secrets_in(feedback))
+    masked = mask(storable(feedback))
     return refinement.refine(
         state, masked, current_library(), _settings(), feedback_type=feedback_type
     )

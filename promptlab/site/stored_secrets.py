@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.db.models import Model
 
+from promptlab.audits.models import Interaction
 from promptlab.common import retention
 from promptlab.common.transactions import write_transaction
 from promptlab.core.secrets import mask_json, secrets_in
@@ -25,6 +26,8 @@ class Table(NamedTuple):
     # The column that the others quote, if there is one. A word that is a password there is one in
     # all of them.
     source: str = ""
+    # Such a table comes before the interactions, while they still say what is a secret.
+    quotes_interaction: bool = False
 
 
 # Templates, settings and lessons are the team's own wording, and are never changed.
@@ -40,6 +43,13 @@ TABLES = (
     Table("gates.Run", "gate run", ("task", "summary")),
     Table("gates.Attempt", "attempt", ("record",)),
     Table("gates.Cause", "failure", ("example",)),
+    Table("audits.Nudge", "nudge", ("prompt",), quotes_interaction=True),
+    Table(
+        "audits.TeacherAudit",
+        "teacher audit",
+        ("quotation", "reason", "doubt", "calls", "error"),
+        quotes_interaction=True,
+    ),
     Table(
         "audits.Interaction",
         "interaction",
@@ -49,12 +59,8 @@ TABLES = (
         ),
     ),
     Table("audits.TaskOutcome", "reported outcome", ("note",)),
-    Table("audits.Nudge", "nudge", ("prompt",)),
     Table("audits.PendingTrace", "recent trace", (_JSON_AS_TEXT,)),
     Table("audits.ImportJob", "import report", ("problems", "error")),
-    Table(
-        "audits.TeacherAudit", "teacher audit", ("quotation", "reason", "doubt", "calls", "error")
-    ),
     Table("insights.SavedPrompt", "saved prompt", ("text",)),
     Table("insights.Comparison", "comparison", ("title", "error")),
     Table(
@@ -85,7 +91,8 @@ def mask_stored(*, dry_run: bool = False) -> Iterator[tuple[Table, int]]:
 
 def _with_secrets(table: Table) -> Iterator[list[Any]]:
     """The keys of such rows, a batch at a time. Reading takes no lock."""
-    rows = apps.get_model(table.model).objects.order_by("pk").only(*table.columns)
+    link = ["interaction"] if table.quotes_interaction else []
+    rows = apps.get_model(table.model).objects.order_by("pk").only(*table.columns, *link)
     batch = list(rows[:_BATCH])
     while batch:
         yield [row.pk for row in batch if _changes(table, row)]
@@ -111,6 +118,9 @@ def _changes(table: Table, row: Model) -> dict[str, Any]:
     if stored.get(_JSON_AS_TEXT):
         stored[_JSON_AS_TEXT] = json.loads(stored[_JSON_AS_TEXT])
     known = secrets_in(stored[table.source] if table.source else list(stored.values()))
+    if table.quotes_interaction:
+        quoted = Interaction.objects.filter(pk=row.serializable_value("interaction"))
+        known += secrets_in(*quoted.values_list("prompt", "response", "context", "tools"))
     changes = {}
     for column, value in stored.items():
         masked = mask_json(value, known)

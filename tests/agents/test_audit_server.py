@@ -83,3 +83,10 @@ def test_a_local_server_picks_up_what_a_hook_audited(server, tmp_path, monkeypat
     audit_last_message("coder", "t", PROMPT, "I will now search the archive.")
     audit_last_message("coder", "t", PROMPT, DELIVERED)
     assert wait_for(lambda: figures(server.api("/agents/coder/stats")) == (1, 1, 1))
+
+
+def test_the_servers_nudge_reaches_the_agent_with_the_requests_secret(team):
+    prompt = f"{PROMPT}\nDB_PASS=Tr0ub4dor-7"
+    record = Auditor(url=team.url, token=team.token).handle_outcome("ops", prompt, GAVE_UP)
+    assert prompt in record.nudge_prompt
+    assert "Tr0ub4dor" not in repr(team.api("/interactions"))

@@ -127,3 +127,26 @@ def test_ordinary_code_and_output_is_left_alone(text):
 def test_masking_twice_changes_nothing_more(parts):
     once = mask("".join(parts))
     assert mask(once) == once
+
+
+def test_a_repeat_in_the_same_text_is_masked():
+    text = "It refused Tr0ub4dor-7 twice.\nDB_PASS=Tr0ub4dor-7"
+    assert mask(text) == "It refused [masked] twice.\nDB_PASS=[masked]"
+
+
+def test_a_word_that_a_secret_begins_with_is_no_excerpt_of_it():
+    known = ["postgres123"]
+    assert mask("I started postgres", known) == "I started postgres"
+    assert mask("postgres", known) == "postgres"
+    assert mask("I tried postgres1", known) == "I tried [masked]"
+    assert mask("I tried postgr…", known) == "I tried [masked]…"
+
+
+def test_a_setting_is_masked_when_its_line_was_joined_to_the_next():
+    assert mask("POSTGRES_PASSWORD: swordfish PORT: 1") == "POSTGRES_PASSWORD: [masked] PORT: 1"
+
+
+def test_a_name_that_follows_the_word_login_is_no_password():
+    text = "the login page fails since Release2024 was deployed"
+    assert mask(text) == text
+    assert mask("the login is Release2024 now") == "the login is [masked] now"

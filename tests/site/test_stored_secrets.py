@@ -11,9 +11,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from promptlab import Auditor
 from promptlab.agents import outbox
+from promptlab.audits.models import Interaction, Nudge
 from promptlab.common import inbox, jobs
 from promptlab.prompts.models import Prompt
-from promptlab.site.stored_secrets import TABLES
+from promptlab.site.stored_secrets import TABLES, mask_stored
 from tests.model_server import ModelServer
 from tests.releases.conftest import unpack_database
 
@@ -106,6 +107,52 @@ def test_a_cached_rewrite_is_given_the_secret_of_the_prompt_that_asks(api, model
     assert (second["cached"], "DB_PASS=Other-42\n" in second["prompt"]) == (True, True)
 
 
+def test_a_conversations_goal_does_not_lend_its_stand_in_to_the_next_prompts_secret(api, model):
+    model.script("Please connect to staging with DB_PASS=[[VAR_1]]", "Bill with TOKEN=[[VAR_1]]")
+    first = {"prompt": f"connect to staging with DB_PASS={SECRET}", "conversation_id": "c"}
+    result = api.post("/api/v1/optimize", first).json()
+    assert (SECRET in result["prompt"], "SECRET_" in repr(result)) == (True, False)
+    assert api.post("/api/v1/optimize", first).json()["cached"]
+    api.post("/api/v1/optimize", {**first, "prompt": "now use TOKEN=Other-42 for billing"})
+    assert "Goal: connect to staging with DB_PASS=…" in model.requests[-1].text
+
+
+def test_an_answer_of_several_lines_reaches_the_model_masked(member, model):
+    answer = "POSTGRES_PASSWORD: swordfish\nport: 5432"
+    member.post("/workbench/", {"prompt": "fix it", "action": "rewrite", "answer:Where?": answer})
+    assert "POSTGRES_PASSWORD: [masked] port: 5432" in model.requests[0].text
+
+
+def test_a_secret_that_a_span_names_is_masked_in_the_later_spans_of_its_trace(api):
+    def span(number, arguments):
+        named = {"operation.name": "execute_tool", "tool.call.arguments": json.dumps(arguments)}
+        attributes = [
+            {"key": f"gen_ai.{key}", "value": {"stringValue": text}} for key, text in named.items()
+        ]
+        ids = {"traceId": "a" * 32, "spanId": str(number) * 16}
+        return {**ids, "name": "execute_tool sh", "attributes": attributes}
+
+    spans = [span(1, {"password": SECRET}), span(2, {"command": f"connect {SECRET}"})]
+    api.post("/v1/traces", {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]})
+    assert "connect [masked]" in everything_stored()
+    assert_masked()
+
+
+def test_a_secret_that_begins_with_a_name_leaves_that_name_alone(api):
+    call = {"name": "postgres", "status": "success", "arguments": {"postgres": 1, "postgr": 2}}
+    body = {"agent": "a", "prompt": "DB_PASS=postgres123", "response": "Done.", "tools": [call]}
+    [stored] = api.post("/api/v1/interactions", body).json()["tools"]
+    assert (stored["name"], stored["arguments"]) == (call["name"], call["arguments"])
+
+
+def test_the_command_masks_a_nudge_by_what_its_interaction_names(api):
+    api.post("/api/v1/interactions", {"agent": "a", "prompt": "Count", "response": "I can't."})
+    Interaction.objects.update(prompt=ASK)
+    assert Nudge.objects.update(prompt=f"It refused {SECRET}. Try again.") == 1
+    list(mask_stored())
+    assert Nudge.objects.get().prompt == "It refused [masked]. Try again."
+
+
 def test_a_comparison_sends_and_stores_no_secret(member, model):
     member.post("/compare/sets/", {"name": "Logins", "prompts": ASK})
     member.post("/compare/", {"prompt": ASK, "max_tokens": 100})
@@ -153,6 +200,10 @@ def test_the_command_masks_what_the_first_release_stored_and_leaves_no_trace(cli
         [(prompts,)] = old.execute("SELECT count(*) FROM prompts_prompt")
     old.close()
 
+    cached = home / "cache" / "rewrites" / "rewrite-1"
+    cached.parent.mkdir(parents=True)
+    cached.write_text(ASK)
+
     def on_disk():
         return b"".join(path.read_bytes() for path in home.glob("promptlab.sqlite3*")).lower()
 
@@ -160,7 +211,10 @@ def test_the_command_masks_what_the_first_release_stored_and_leaves_no_trace(cli
     assert f"  {prompts} prompts\n  1 interaction\n" in tried
     assert SECRET.lower().encode() in on_disk()
 
+    assert cached.exists()
+
     done = cli("mask").stdout
+    assert not cached.exists()
     assert f"Masked secrets in {prompts + 1} records." in done
     assert "before-migration" in done
     assert SECRET.lower().encode() not in on_disk()

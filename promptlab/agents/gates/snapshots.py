@@ -11,15 +11,15 @@ import json
 import os
 import time
 import zlib
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from promptlab.agents.gates.masked_copies import masked_copy, unmasked
 from promptlab.agents.gates.walk import project_files
 from promptlab.agents.git import checkout_of, git_paths, read_blobs
 from promptlab.agents.state_files import DamagedState, load, replace_file, save
 from promptlab.core.integrity import files
-from promptlab.core.secrets import mask
 from promptlab.core.text import unix_newlines
 from promptlab.core.text.encoding import stream_encoding
 
@@ -157,7 +157,7 @@ class Snapshots:
             if digest_of(current) == digest:
                 found[path] = current
             elif (self._blobs / digest).is_file():
-                found[path] = _unmasked(self.get(digest), current, digest)
+                found[path] = unmasked(self.get(digest), current)
         inexact = {p: d for p, d in digests.items() if p not in found or digest_of(found[p]) != d}
         in_git = read_blobs(self._root, set(filter(is_exact, inexact.values())))
         return found | {path: in_git[d] for path, d in inexact.items() if d in in_git}
@@ -188,35 +188,12 @@ class Snapshots:
         is_plain = is_known or has_a_plain_name or bool(files.language(path))
         is_wanted = is_plain and not self._is_credential(path)
         if is_wanted and (b"\0" not in data[:4096] or files.may_matter(path)):
-            self.put(_masked(data), name=digest)
+            self.put(masked_copy(data), name=digest)
 
     def _is_credential(self, path: str) -> bool:
         file = self._root / path
         target = file.resolve().name if file.is_symlink() else ""
         return files.is_credential(path) or files.is_credential(target)
-
-
-def _masked(data: bytes) -> bytes:
-    return mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-
-
-def _unmasked(kept: bytes, current: bytes, digest: str) -> bytes:
-    """A line that was masked is usually still in the file, and is taken from there."""
-    if digest_of(kept) == digest:
-        return kept
-    lines = current.splitlines(keepends=True)
-    # Masked whole, since a secret's name may stand on the line before it.
-    masked = _masked(current).splitlines(keepends=True)
-    if len(masked) != len(lines):  # a private key became one line
-        masked = [_masked(line) for line in lines]
-    # Lines that differ only in their secrets are taken in their order.
-    originals: defaultdict[bytes, deque[bytes]] = defaultdict(deque)
-    for masked_line, line in zip(masked, lines, strict=True):
-        originals[masked_line].append(line)
-    return b"".join(
-        originals[line].popleft() if originals[line] else line
-        for line in kept.splitlines(keepends=True)
-    )
 
 
 def _as_text(data: bytes) -> str:

@@ -16,7 +16,7 @@ from promptlab.core.rewrite.meta import Briefing, choose_meta
 from promptlab.core.rewrite.result import RULE_VERSION, Failed, Optimization, RewriteEvent
 from promptlab.core.rewrite.run import PendingRewrite, prepare
 from promptlab.core.rewrite.sections import has_all_sections
-from promptlab.core.rewrite.shield import DATA_TAG
+from promptlab.core.rewrite.shield import DATA_TAG, without_tokens
 from promptlab.core.rewrite.situation import (
     Context,
     Profile,
@@ -203,11 +203,17 @@ class Rewriter:
             on_text=(lambda text: listener(stand_ins.reveal(text))) if listener else None,
         )
         facts = [stand_ins.mask(fact) for fact in self._project_facts(ask)]
-        result = self._rewrite(client, hidden, facts, blank)
-        return replace(result, prompt=stand_ins.reveal(result.prompt))
+        result = self._rewrite(client, hidden, facts, blank, stand_ins)
+        remarks = Optimization.from_dict(stand_ins.masked(result.to_dict()))
+        return replace(remarks, prompt=stand_ins.reveal(result.prompt))
 
     def _rewrite(
-        self, client: ChatModel, ask: _Ask, facts: list[str], blank: Optimization
+        self,
+        client: ChatModel,
+        ask: _Ask,
+        facts: list[str],
+        blank: Optimization,
+        stand_ins: StandIns,
     ) -> Optimization:
         settings, text = ask.settings, storable(ask.text).strip()
         meta = choose_meta(
@@ -218,7 +224,8 @@ class Rewriter:
         given = prepare(text, storable(ask.wish or "").strip(), settings)
         memory = self._conversations.recall(ask.conversation_id)
         profile = read_profile(given.head, ask.messages)
-        carried = "" if memory.goal == profile.task else memory.goal
+        task = stand_ins.masked(without_tokens(profile.task))
+        carried = "" if memory.goal == task else memory.goal
         briefing = Briefing(
             classify(given.head),
             _at_level(profile._replace(goal=profile.goal or carried), settings),
@@ -256,12 +263,10 @@ class Rewriter:
             ):
                 self._cache.put(scope, text, result)
         if result.optimized:
-            goal = (
-                given.wish if result.goal_shifted else profile.goal or memory.goal or profile.task
-            )
-            self._conversations.remember(
-                ask.conversation_id, Memory(goal, result.appendix or memory.appendix)
-            )
+            stated = without_tokens(given.wish if result.goal_shifted else profile.goal)
+            goal = stated or memory.goal or task
+            kept = stand_ins.masked([goal, result.appendix or memory.appendix])
+            self._conversations.remember(ask.conversation_id, Memory(*kept))
         return result
 
 

@@ -120,6 +120,11 @@ class Shield:
         return head.rstrip(" ") + gap + hidden.token + after.lstrip(" \t.。")
 
 
+def without_tokens(text: str) -> str:
+    """For text that outlasts its run. In the next, the same token would stand for another thing."""
+    return _TOKEN.sub("…", text)
+
+
 def _reference(hidden: Hidden, reply: str) -> str:
     """How the reply's own language would point to a block."""
     is_code = hidden.kind == "CODE"

@@ -2,8 +2,9 @@
 
 import itertools
 import re
+from typing import Any
 
-from promptlab.core.secrets import mask, secret_spans, secrets_in
+from promptlab.core.secrets import MASK, mask, secret_spans, secrets_in
 
 _STAND_IN = re.compile(r"\{\{SECRET_\d+\}\}")
 
@@ -31,6 +32,16 @@ class StandIns:
     def mask(self, context: str) -> str:
         """For what the model only reads, and so need not give back."""
         return mask(context, self._known)
+
+    def masked(self, value: Any) -> Any:
+        """Text or JSON that outlasts the run, where a stand-in would mean another secret."""
+        if isinstance(value, dict):
+            return {key: self.masked(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self.masked, value))
+        for name in self._names.values() if isinstance(value, str) else ():
+            value = value.replace(name, MASK)
+        return value
 
     def reveal(self, text: str) -> str:
         secrets = {name: secret for secret, name in self._names.items()}

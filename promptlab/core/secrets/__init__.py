@@ -6,7 +6,7 @@ it is a secret in the rest of its record too, where it may stand without its nam
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from promptlab.core.secrets import bindings, names, shapes
@@ -14,6 +14,7 @@ from promptlab.core.secrets.values import MASK, Look, Span, look_of
 
 __all__ = [
     "MASK",
+    "MOST_KNOWN",
     "as_typed",
     "mask",
     "mask_json",
@@ -25,16 +26,21 @@ __all__ = [
 
 _SHORTEST_TEXT = 6
 _SHORTEST_REPEAT = 6
-_MOST_KNOWN = 200  # each costs a search of the whole record
+MOST_KNOWN = 200  # each costs a search of the whole record
 
 
-def mask(text: str, known: Collection[str] = ()) -> str:
+def mask(text: str, known: Collection[str] = (), *, repeats: bool = True) -> str:
     """`text` with keys, tokens and passwords replaced, and any `known` ones from `secrets_in`.
 
-    Masking twice changes nothing more.
+    Masking twice changes nothing more. Without `repeats`, a secret stays where nothing marks it.
     """
-    while spans := secret_spans(text, known):
-        text, known = _replaced(text, spans), ()
+    spans = secret_spans(text, known)
+    if spans and repeats:
+        own = _worth_seeking([(text, spans)])
+        spans = _merged(spans + [span for value in own for span in _repeats(value, text)], text)
+    while spans:
+        text = _replaced(text, spans)
+        spans = secret_spans(text)
     return text
 
 
@@ -76,12 +82,16 @@ def mask_named_value(entry: dict[Any, Any]) -> dict[Any, Any]:
 
 def secrets_in(*sources: Any) -> list[str]:
     """The secrets of texts or JSON values, to look for where they may have lost their names."""
+    return _worth_seeking(_texts(sources))
+
+
+def _worth_seeking(texts: Iterable[tuple[str, list[Span]]]) -> list[str]:
     found: dict[str, None] = {}
     rest = []
-    for text, spans in _texts(sources):
+    for text, spans in texts:
         found |= dict.fromkeys(text[start:end] for start, end in spans)
         rest.append(_replaced(text, spans))
-    long_enough = [value for value in found if len(value) >= _SHORTEST_REPEAT][:_MOST_KNOWN]
+    long_enough = [value for value in found if len(value) >= _SHORTEST_REPEAT][:MOST_KNOWN]
     # With POSTGRES_PASSWORD=postgres, the word must stay where it is only a word.
     return [
         value
@@ -156,10 +166,11 @@ def _repeats(value: str, text: str) -> list[Span]:
     start = excerpt.find(opening, max(0, len(excerpt) - len(value) + 1))
     while start >= 0 and not value.startswith(excerpt[start:]):
         start = excerpt.find(opening, start + 1)
-    if start >= 0:
-        spans.append((start, len(excerpt)))
     if text in value:
-        spans.append((0, len(text)))
+        start = 0
+    # With DB_PASS=postgres123, "I started postgres" ends in a word, and was not cut.
+    if start >= 0 and (excerpt != text or look_of(text[start:]) > Look.WORDS):
+        spans.append((start, len(excerpt)))
     return spans
 
 

@@ -109,7 +109,7 @@ def find(text: str, stems: list[str], lowered: str) -> list[Span]:
 
 def _secret_near(text: str, stem_at: int, stem_end: int) -> Span | None:
     if nearby.mentions_a_password(text, stem_at):
-        return nearby.password_after(text, stem_end)
+        return nearby.password_after(text, stem_at, stem_end)
     span = nearby.key_after(text, stem_end)
     if span and names.least_look(_name_at(text, stem_at, stem_end).text) is not None:
         return span
@@ -291,7 +291,8 @@ def _is_lone_word(value: str, after: str, name: _Name, binding: _Binding) -> boo
     """`password: swordfish` is a setting. `password: str,` is code, `password: too short` prose."""
     ends_line = after[:1] in ("", "#")
     has_colon = binding["sign"] in (":", "：") or binding["paired"]
-    if name.is_variable and has_colon and ends_line:
+    # In a summary the lines are joined, and the next setting follows at once.
+    if name.is_variable and has_colon and (ends_line or after[0].isupper()):
         return True
     if _names_one(value) and value.isidentifier():
         return False

@@ -30,11 +30,13 @@ def mentions_a_password(text: str, stem_at: int) -> bool:
     return compiled(_PASSWORD).match(text, stem_at) is not None
 
 
-def password_after(text: str, start: int) -> Span | None:
+def password_after(text: str, stem_at: int, start: int) -> Span | None:
+    # "login" is more often a page or a bug than the credential.
+    is_weak = text[stem_at:start].lower() == "login"
     for found in compiled(_CANDIDATE).finditer(text, start, start + 2 * _REACH):
         if found.start() > start + _REACH:
             break
-        if _is_chosen(found[0], lead=text[start : found.start()]):
+        if _is_chosen(found[0], lead=text[start : found.start()], is_weak=is_weak):
             return found.span()
     return None
 
@@ -49,7 +51,7 @@ def key_after(text: str, start: int) -> Span | None:
     return None if is_about_it or is_id_or_path else found.span(2)
 
 
-def _is_chosen(value: str, lead: str) -> bool:
+def _is_chosen(value: str, lead: str, *, is_weak: bool) -> bool:
     """`lead` lies between the name and the value."""
     if not any(map(str.isdigit, value)) or is_stand_in(value):
         return False
@@ -63,6 +65,6 @@ def _is_chosen(value: str, lead: str) -> bool:
     if has_both_cases and (lead[-1:] in _QUOTES or value.endswith("!")):
         return True
     word_before = lead.rstrip().rpartition(" ")[2].lower()
-    is_said_to_be_it = word_before in _COPULAS or word_before not in ORDINARY_WORDS
+    is_said_to_be_it = word_before in _COPULAS or not (is_weak or word_before in ORDINARY_WORDS)
     is_in_clause = compiled(_CLAUSE).fullmatch(lead) is not None
     return is_in_clause and is_said_to_be_it and len(is_word_and_number[1]) > 1

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from promptlab.core.audit.interaction import Interaction, ToolCall
-from promptlab.core.secrets import mask, mask_member, mask_named_value, secrets_in
+from promptlab.core.secrets import MOST_KNOWN, mask, mask_member, mask_named_value, secrets_in
 from promptlab.core.text import storable
 from promptlab.core.traces.events import Event
 from promptlab.core.traces.steps import Step
@@ -24,6 +24,7 @@ class Masker:
     def __init__(self, known: Collection[str] = ()) -> None:
         self._known = known
         self._done: dict[str, str] = {"": ""}
+        self._of_trace: dict[str, Masker] = {}
 
     def text(self, text: str) -> str:
         clean = self._done.get(text)
@@ -86,12 +87,15 @@ class Masker:
         )
 
     def step(self, step: Step) -> Step:
-        masked = self._step(step)
-        if masked is step:
-            return step
-        said = [(event.text, event.value) for event in (*step.inputs, *step.outputs)]
-        known = secrets_in(said, step.error)
-        return Masker(known)._step(masked) if known else masked
+        """A secret that one step names is also masked in the later steps of its trace."""
+        masked, wary = self._step(step), self._of_trace.get(step.trace_id)
+        if masked is not step:
+            said = [(event.text, event.value) for event in (*step.inputs, *step.outputs)]
+            earlier = wary._known if wary else ()
+            known = list(dict.fromkeys([*secrets_in(said, step.error), *earlier]))[:MOST_KNOWN]
+            if not set(known).issubset(earlier):
+                wary = self._of_trace[step.trace_id] = Masker(known)
+        return wary._step(masked) if wary else masked
 
     def _step(self, step: Step) -> Step:
         if not step.inputs and not step.outputs and not step.error:

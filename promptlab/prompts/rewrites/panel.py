@@ -9,6 +9,7 @@ from promptlab.accounts.access import current_user
 from promptlab.core.errors import InputError
 from promptlab.core.rewrite.commands import COMMANDS, LANGUAGES, read_command
 from promptlab.core.rewrite.scenes import get_scene, scene_terms, search_scenes
+from promptlab.core.secrets import mask
 from promptlab.core.text import storable, unix_newlines
 from promptlab.prompts.models import Prompt
 from promptlab.prompts.rewrites import commands
@@ -66,8 +67,9 @@ def _revised_entry(form: dict[str, str]) -> int | None:
 
 def _context(form: dict[str, str]) -> str:
     """The conversation, and then the answers to the context questions as its latest message."""
+    # Masked first, since a secret is harder to tell once its line has been joined to the next.
     answers = [
-        f"{name.removeprefix(ANSWER_PREFIX)} {' '.join(answer.split())}"
+        f"{name.removeprefix(ANSWER_PREFIX)} {' '.join(mask(answer).split())}"
         for name, answer in form.items()
         if name.startswith(ANSWER_PREFIX) and answer.strip()
     ]

@@ -113,3 +113,15 @@ def test_an_uncommitted_test_with_passwords_is_read_back_exactly(tmp_path):
     file.write_bytes(old + b"added = 1\n")
     assert "-42" not in stored_in(tmp_path / "state")
     assert snapshots.contents(start) == {"test_login.py": old}
+
+
+def test_a_changed_password_is_not_taken_for_the_one_that_was_masked(tmp_path):
+    file = tmp_path / "project" / "test_login.py"
+    file.parent.mkdir()
+    file.write_text('log_in(password="right-42")\nassert user == {"password": "hunter22"}\n')
+    snapshots = Snapshots(file.parent, tmp_path / "state")
+    start = snapshots.take()
+    file.write_text(file.read_text().replace("hunter22", "hunter2"))
+    assert snapshots.texts(start, [file.name]) == {
+        file.name: 'log_in(password="right-42")\nassert user == {"password": "[masked]"}\n'
+    }

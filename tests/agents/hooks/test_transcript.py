@@ -121,3 +121,13 @@ def test_a_gemini_retry_is_judged_without_the_give_up_before_it(tmp_path, earlie
 def test_part_of_a_turn_is_no_record(tmp_path, rows, ending):
     record = audited(tmp_path, rows, ending)
     assert (record["outcome"], record["tools"]) == ("success", None)
+
+
+def test_a_secret_that_the_agent_read_is_masked_where_its_message_repeats_it(tmp_path):
+    box, transcript = Sandbox(tmp_path, {}), tmp_path / "t.jsonl"
+    box.prompt("Fix add")
+    rows = claude_turn("Fix add", "DB_PASS=Tr0ub4dor-7")
+    transcript.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    box.stop("The database refused Tr0ub4dor-7 twice.", transcript_path=str(transcript))
+    [record] = records("interaction")
+    assert record["response"] == "The database refused [masked] twice."
