@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from promptlab.core.secrets import mask, secrets_in
+from promptlab.core.secrets import mask
 
 _SIZE = 20_000
 # Each is repeated to fill the text.
@@ -19,7 +19,7 @@ _HARD = (
 
 def seconds(text: str) -> float:
     started = time.process_time()
-    mask(text, secrets_in(text))
+    mask(text)
     return time.process_time() - started
 
 

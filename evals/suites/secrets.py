@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evals.scores import Eval, Mark, Score, Tuned, share, without_misses
-from promptlab.core.secrets import MASK, mask, secrets_in
+from promptlab.core.secrets import MASK, mask
 
 # All made up. A plain word is the hardest, since only its place tells it from prose or code.
 VALUES = {
@@ -37,7 +37,7 @@ def _passages(folder: Path, tuned: Tuned, *, masked: float, kept: float) -> Iter
     secrets, ordinary = [], []
     for line in (folder / "passages.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
-        result = mask(row["text"], secrets_in(row["text"]))
+        result = mask(row["text"])
         secrets += [Mark(secret not in result, repr(result)) for secret in row["secrets"]]
         if not row["secrets"]:
             ordinary.append(Mark(result == row["text"], repr(result)))

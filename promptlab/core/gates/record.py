@@ -69,10 +69,11 @@ class GateRecord:
             if field.name != "run"
         }
         own["task"] = mask(self.task[: MAX_TASK_CHARACTERS * 2])[:MAX_TASK_CHARACTERS]
-        own |= {name: own[name][:_MAX_LABEL] for name in _LABELS}
+        labels = {name: own.pop(name)[:_MAX_LABEL] for name in _LABELS}
         if not re.fullmatch(_WEB_ADDRESS, self.pull_request_url):
             own["pull_request_url"] = ""  # a page makes a link of it
-        return dict(storable_json(mask_json(self.run.to_dict() | own)))
+        # Ids are never masked, or two that differ could become one.
+        return dict(storable_json(mask_json(self.run.to_dict() | own) | labels))
 
     @classmethod
     def from_dict(cls, data: object) -> "GateRecord":
