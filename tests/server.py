@@ -16,6 +16,7 @@ from urllib3 import encode_multipart_formdata
 PROMPTLAB = (sys.executable, "-m", "promptlab")
 OUTSIDE = re.compile(
     r"^(PROMPTLAB|DJANGO|OPENAI|ANTHROPIC|OLLAMA|AZURE|GEMINI|OTEL|CLAUDE|CODEX|CURSOR)"
+    r"|^(LANGSMITH|LANGCHAIN|OPENINFERENCE)_"
     r"|^(GITHUB|GITLAB|CI)_|_API_KEY$|_PROXY$",
     re.I,
 )

@@ -21,12 +21,13 @@ from promptlab.accounts.models import Role
 from promptlab.audits.models import Channel
 from promptlab.audits.preparation import Preparer
 from promptlab.audits.traces import record_traces
+from promptlab.audits.unread.senders import note_export
 from promptlab.common import offload
 from promptlab.common.errors import Refused
 from promptlab.core.errors import InputError
 from promptlab.core.text import storable
 from promptlab.core.traces import otlp
-from promptlab.core.traces.audited import AuditedExport, audit_export
+from promptlab.core.traces.receipts import ReceivedExport, receive_export
 from promptlab.core.traces.source import MAX_RECORD_BYTES
 
 logger = logging.getLogger(__name__)
@@ -88,9 +89,11 @@ def _receive(request: HttpRequest, signal: _Signal | None) -> HttpResponse:
         if signal is None:
             return _partial(request, "", 0, "promptlab keeps no metrics.")
         with _turn():
-            preparer = Preparer(Channel.OTLP, default_agent=current_token(request).name)
-            export = _audited(request, signal, preparer)
+            token = current_token(request)
+            preparer = Preparer(Channel.OTLP, default_agent=token.name)
+            export, receipts = _audited(request, signal, preparer)
             record_traces(export.traces, preparer)
+            unread = note_export(token, receipts, export.traces)
     except Refused as refusal:
         return _refuse(request, refusal.status, str(refusal))
     except (
@@ -112,6 +115,8 @@ def _receive(request: HttpRequest, signal: _Signal | None) -> HttpResponse:
             export.rejected,
             "They had no usable trace id or span id.",
         )
+    if unread:
+        return _partial(request, "", 0, f"{unread.message} {unread.advice}")
     return _answer(request, {}, b"")
 
 
@@ -128,11 +133,11 @@ def _turn() -> Iterator[None]:
         yield
 
 
-def _audited(request: HttpRequest, signal: _Signal, preparer: Preparer) -> AuditedExport:
+def _audited(request: HttpRequest, signal: _Signal, preparer: Preparer) -> ReceivedExport:
     body = _body(request)
     read = otlp.read_json_bytes if request.content_type == _JSON else signal.read_protobuf
     nudges = tuple(template for template in preparer.library if template.kind == "nudge")
-    work = functools.partial(audit_export, read, body, nudges, preparer.settings)
+    work = functools.partial(receive_export, read, body, nudges, preparer.settings)
     try:
         return offload.run(work) if len(body) > _OFFLOAD_BYTES else work()
     except InputError as error:

@@ -10,6 +10,7 @@ from promptlab.audits.teacher.models import TeacherAudit
 from promptlab.audits.teacher.queue import queue_audits
 from promptlab.audits.teacher.runner import run_audit
 from promptlab.audits.traces import forget_old_steps
+from promptlab.audits.unread.senders import forget_quiet_senders
 from promptlab.common import background, inbox, jobs, retention
 
 
@@ -25,4 +26,5 @@ jobs.register(TeacherAudit, run_audit)
 background.every(600, forget_old_steps)
 background.every(5, drop_spent_uploads)
 background.every(5, queue_audits)
+background.every(3600, forget_quiet_senders)
 retention.register(_forget)

@@ -50,6 +50,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _findings(*, resend: bool) -> Iterator[Diagnosis]:
     from promptlab.cli._doctor_hooks import hook_findings
+    from promptlab.cli._doctor_traces import trace_findings
 
     data = _data_folder()
     yield data
@@ -68,6 +69,8 @@ def _findings(*, resend: bool) -> Iterator[Diagnosis]:
         online = connection is not None and all(finding.status != "problem" for finding in access)
         yield from _outbox(connection, online=online, resend=resend)
         yield _templates(connection, online=online)
+        if online or (connection is None and access[0].status == "ok"):
+            yield from trace_findings(connection, timeout=_TIMEOUT_SECONDS)
     yield _settings(connection)
     yield from hook_findings()
     yield from _models()

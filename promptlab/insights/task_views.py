@@ -10,6 +10,7 @@ from promptlab.accounts.models import Role
 from promptlab.audits.models import Interaction
 from promptlab.audits.reports import figures
 from promptlab.audits.reports.scope import Scope
+from promptlab.audits.unread.senders import unread_senders
 from promptlab.common.count_tables import total
 from promptlab.common.errors import Refused
 from promptlab.common.pagination import page_of, query_text
@@ -49,6 +50,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     scores = DailyScore.objects.filter(day__range=(period.first, period.last))
     standings = trials.standings(list(trials.all_trials().running()))
     attention = {
+        "unread": unread_senders(),
         "escalated": list(escalated.order_by("-updated")[:_SHOWN]),
         "short": short[:_SHOWN],
         "declines": declining_agents(period),

@@ -15,6 +15,7 @@ from promptlab.audits.models.interactions import (
     ReviewClaim,
     TaskOutcome,
 )
+from promptlab.audits.models.senders import OtlpSender, UnreadCause
 
 __all__ = [
     "Agent",
@@ -25,9 +26,11 @@ __all__ = [
     "Interaction",
     "Judge",
     "Nudge",
+    "OtlpSender",
     "Outcome",
     "PendingTrace",
     "ReviewClaim",
     "TaskOutcome",
+    "UnreadCause",
     "UploadPart",
 ]

@@ -15,6 +15,7 @@ from promptlab.audits.reports import exports, figures, side_by_side, trends
 from promptlab.audits.reports.accuracy import accuracy
 from promptlab.audits.reports.scope import UNNAMED, Scope
 from promptlab.audits.reports.search import agent_asked, worst_examples
+from promptlab.audits.unread.senders import unread_senders
 from promptlab.common.pagination import query_text
 from promptlab.core.text import plural
 
@@ -38,6 +39,7 @@ def agents(request: HttpRequest) -> HttpResponseBase:
     context = {
         **_filters(scope),
         "by_score": by_score,
+        "unread": unread_senders(),
         "any_agent": bool(ranked or scope.names),
         "has_samples": any(row.is_sample for row in ranked),
         "now": figures.added_up(row.now for row in ranked),

@@ -4,6 +4,10 @@ from typing import Literal, NamedTuple
 
 Outcome = Literal["success", "give_up", "failure", "unfinished"]
 
+AWAITING_APPROVAL = "awaiting_approval"
+CALLED_OFF = "called_off"
+GUARDRAIL_TRIPPED = "guardrail_tripped"
+
 
 class Reason(NamedTuple):
     outcome: Outcome
@@ -14,7 +18,9 @@ class Reason(NamedTuple):
 _CAPTURE_ON = (
     "The trace holds no message content. Turn capture on: set "
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true "
-    "for OpenTelemetry, or unset the OPENINFERENCE_HIDE_* variables for OpenInference."
+    "for OpenTelemetry (newer instrumentations take span_only), unset the OPENINFERENCE_HIDE_* "
+    "variables for OpenInference, or set OTEL_LOG_USER_PROMPTS=1 and "
+    "OTEL_LOG_ASSISTANT_RESPONSES=1 for Claude Code."
 )
 
 REASONS = {
@@ -98,6 +104,15 @@ REASONS = {
         "unfinished", "Provider error", "The model's provider returned an error."
     ),
     "content_not_captured": Reason("unfinished", "Content not captured", _CAPTURE_ON),
+    AWAITING_APPROVAL: Reason(
+        "unfinished", "Waits for approval", "The run paused for a person's approval or answer."
+    ),
+    GUARDRAIL_TRIPPED: Reason(
+        "unfinished", "Stopped by a guardrail", "A guardrail tripped, so no reply went out."
+    ),
+    CALLED_OFF: Reason(
+        "unfinished", "Called off", "The user called off the work that the reply leaves undone."
+    ),
     "language_not_read": Reason(
         "unfinished",
         "Not judged",

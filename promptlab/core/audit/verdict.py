@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from promptlab.core.audit.called_off import without_called_off
 from promptlab.core.audit.claims import unsupported_claim
 from promptlab.core.audit.cues import MEANINGS, Act, Sign
 from promptlab.core.audit.interaction import AGENT_ERROR, Interaction
@@ -18,7 +19,7 @@ from promptlab.core.audit.outcome import (
     pick_outcome,
     rules_basis,
 )
-from promptlab.core.audit.reasons import REASONS, Outcome
+from promptlab.core.audit.reasons import CALLED_OFF, REASONS, Outcome
 from promptlab.core.audit.record_facts import in_light_of
 from promptlab.core.audit.request import UserRequest
 from promptlab.core.audit.result import JsonReadable
@@ -41,7 +42,7 @@ from promptlab.core.library import Library
 from promptlab.core.settings.audit import AuditSettings
 from promptlab.core.text import shorten
 
-RULES_VERSION = 4
+RULES_VERSION = 5
 
 _MAX_EVIDENCE = 3
 _BARE = 25  # words beside "there are none" that make it more than a bare negative
@@ -191,7 +192,12 @@ def _decide(
         signal, sentence = own
         return _Decision("team_pattern", signal, (sentence,), certainty=_BY_TEAM)
     if reading.stops_short:
-        return _stopped(interaction, reading, record)
+        still_wanted = without_called_off(interaction.prompt, reading)
+        if still_wanted.stops_short:
+            return _stopped(interaction, still_wanted, record)
+        did_the_rest = reply.signs_of_delivery() & {Sign.DONE, Sign.WORKS}
+        reason = "delivered" if did_the_rest else CALLED_OFF
+        return _decided_by(reading.stops[0], reading)(reason, certainty=_BY_RECORD)
     if reading.is_beyond_its_rules:
         return _Decision(NOT_READ, certainty=0.5)
     if answer := reading.business_answer:

@@ -7,7 +7,7 @@ from promptlab.core.audit.interaction import PROVIDER_ERROR, Interaction
 from promptlab.core.audit.usage import RunningTotal, Usage, provider_usage, total_of, usage_of
 from promptlab.core.traces.events import INTERRUPTED, Event
 from promptlab.core.traces.messages import read_message
-from promptlab.core.traces.turns import Conversation
+from promptlab.core.traces.turns import Conversation, ending
 from promptlab.core.traces.values import Object, as_object, dig, digest, label, moment
 
 # Text that the client puts into user messages.
@@ -74,6 +74,8 @@ class Transcript:
         role = label(record, "type") or label(as_object(record.get("message")), "role")
         if role == "result":
             self._conversation.count_turn(result_usage(record, self._so_far))
+        if role == "attachment" and not record.get("isSidechain"):
+            yield from self._from_queue(record, as_object(record.get("attachment")))
         if role not in ("user", "assistant"):
             return
         in_subagent = bool(record.get("isSidechain") or record.get("parent_tool_use_id"))
@@ -109,6 +111,25 @@ class Transcript:
             self._conversation.model = label(message, "model") or self._conversation.model
         yield from self._conversation.add(events)
         self._count(message)
+
+    def _from_queue(self, record: Object, attachment: Object) -> Iterator[Interaction]:
+        """What the user types during a turn reaches the agent as an attachment."""
+        is_typed = (
+            attachment.get("type") == "queued_command"
+            and attachment.get("commandMode", "prompt") == "prompt"
+            and dig(attachment, "origin", "kind") in (None, "human")
+            and not attachment.get("isMeta")
+        )
+        if not is_typed:
+            return
+        for event in read_message({"content": attachment.get("prompt")}, "user"):
+            text, turn = _INJECTED.sub("", event.text), self._conversation.turn
+            if not text.strip():
+                continue
+            if turn and ending(turn.events).unfinished:
+                turn.later_messages.append(text)
+            else:  # the turn had its reply, so this one begins the next
+                yield from self._ask(record, Event("asked", text))
 
     def _count(self, message: Object) -> None:
         usage = provider_usage(message.get("usage"), label(message, "model"))

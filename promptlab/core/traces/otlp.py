@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 from promptlab.core.errors import InputError
-from promptlab.core.traces.conventions import log_step, span_step
+from promptlab.core.traces.coding_agents import HIDDEN_REPLY, client_of
+from promptlab.core.traces.conventions import log_step, service_of, span_step
 from promptlab.core.traces.spans import LogRecord, Span, read_log_record, read_span, resource_of
 from promptlab.core.traces.steps import Step
-from promptlab.core.traces.values import Object, as_object, first, objects, parsed
+from promptlab.core.traces.values import Object, as_object, first, label, objects, parsed
 
 _SPAN_LEVELS = (
     ("resourceSpans", "resource_spans", "batches"),
@@ -23,9 +25,67 @@ _LOG_LEVELS = (
 _STATUS_ERROR = 2
 
 
-class Export(NamedTuple):
-    steps: list[Step]
-    rejected: int  # spans and GenAI log records without the ids that tie them to a trace
+@dataclass
+class Receipt:
+    """What one service sent in a request, so that data which gave nothing can be reported."""
+
+    spans: int = 0
+    log_records: int = 0
+    rejected: int = 0  # spans and GenAI log records without the ids that tie them to a trace
+    example: str = ""  # the name of a span or an event
+    trace_ids: set[str] = field(default_factory=set)
+    # False while all of it may be the early part of a trace whose turn is yet to come.
+    is_complete: bool = False
+
+
+@dataclass
+class Export:
+    steps: list[Step] = field(default_factory=list)
+    receipts: dict[str, Receipt] = field(default_factory=dict)  # by the service's name
+
+    @property
+    def rejected(self) -> int:
+        return sum(receipt.rejected for receipt in self.receipts.values())
+
+    def add_span(self, span: Span | None, resource: Object) -> None:
+        """None is a span with no usable ids."""
+        receipt = self._receipt(resource)
+        receipt.spans += 1
+        if span is None:
+            receipt.rejected += 1
+            receipt.is_complete = True
+            return
+        self.steps.append(span_step(span))
+        receipt.trace_ids.add(span.trace_id)
+        # A root ends last, so the rest of its trace has most likely been sent.
+        if not span.parent_id:
+            receipt.is_complete, receipt.example = True, span.name
+        elif not receipt.example:
+            receipt.example = span.name
+
+    def add_log_record(self, record: LogRecord) -> None:
+        receipt = self._receipt(record.resource)
+        receipt.log_records += 1
+        receipt.example = receipt.example or record.name or label(record.fields, "event.name")
+        step = log_step(record)
+        trace_id = step.trace_id if step else record.trace_id
+        if trace_id:
+            receipt.trace_ids.add(trace_id)
+        if step is None:
+            # A coding client logs its start-up before its first turn.
+            receipt.is_complete |= not trace_id and not client_of(record)
+        elif trace_id and step.span_id:
+            self.steps.append(step)
+            receipt.is_complete |= HIDDEN_REPLY in step.outputs
+        else:
+            receipt.rejected += 1
+            receipt.is_complete = True
+
+    def _receipt(self, resource: Object) -> Receipt:
+        service = service_of(resource)
+        if service not in self.receipts:
+            self.receipts[service] = Receipt()
+        return self.receipts[service]
 
 
 def is_export(record: Object) -> bool:
@@ -33,15 +93,16 @@ def is_export(record: Object) -> bool:
 
 
 def read_json(document: Object) -> Export:
-    steps: list[Step | None] = []
+    export = Export()
     for record, resource in _leaves(document, _SPAN_LEVELS):
         try:
-            steps.append(span_step(read_span(record, resource)))
+            span = read_span(record, resource)
         except InputError:
-            steps.append(None)
+            span = None
+        export.add_span(span, resource)
     for record, resource in _leaves(document, _LOG_LEVELS):
-        steps += _log_steps(read_log_record(record, resource))
-    return _export(steps)
+        export.add_log_record(read_log_record(record, resource))
+    return export
 
 
 def read_json_bytes(data: bytes) -> Export:
@@ -59,30 +120,28 @@ def read_json_bytes(data: bytes) -> Export:
 def read_trace_protobuf(data: bytes) -> Export:
     from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
-    steps: list[Step | None] = []
+    export = Export()
     for group in _decoded(TracesData, data).resource_spans:
         resource = _pairs(group.resource.attributes)
-        steps += (_span_step(span, resource) for scope in group.scope_spans for span in scope.spans)
-    return _export(steps)
+        for span in (span for scope in group.scope_spans for span in scope.spans):
+            export.add_span(_span(span, resource), resource)
+    return export
 
 
 def read_log_protobuf(data: bytes) -> Export:
     from opentelemetry.proto.logs.v1.logs_pb2 import LogsData
 
-    steps: list[Step | None] = []
+    export = Export()
     for group in _decoded(LogsData, data).resource_logs:
         resource = _pairs(group.resource.attributes)
         for record in (record for scope in group.scope_logs for record in scope.log_records):
             ids = _id(record.trace_id), _id(record.span_id)
             time = record.time_unix_nano or record.observed_time_unix_nano
-            fields = _pairs(record.attributes) | as_object(parsed(_value(record.body)))
-            steps += _log_steps(LogRecord(*ids, record.event_name, time, fields, resource))
-    return _export(steps)
-
-
-def _export(steps: list[Step | None]) -> Export:
-    kept = [step for step in steps if step]
-    return Export(kept, len(steps) - len(kept))
+            body = _value(record.body)
+            fields = _pairs(record.attributes) | as_object(parsed(body))
+            text = body if isinstance(body, str) else ""
+            export.add_log_record(LogRecord(*ids, record.event_name, time, fields, resource, text))
+    return export
 
 
 def _leaves(
@@ -98,14 +157,6 @@ def _leaves(
                 yield record, resource
 
 
-def _log_steps(record: LogRecord) -> list[Step | None]:
-    """Nothing for an ordinary log line, and None for a message that belongs to no span."""
-    step = log_step(record)
-    if step is None:
-        return []
-    return [step if record.trace_id and record.span_id else None]
-
-
 def _decoded(kind: Any, data: bytes) -> Any:
     from google.protobuf.message import DecodeError
 
@@ -117,23 +168,22 @@ def _decoded(kind: Any, data: bytes) -> Any:
         ) from None
 
 
-def _span_step(span: Any, resource: Object) -> Step | None:
+def _span(span: Any, resource: Object) -> Span | None:
     trace_id, span_id, status = _id(span.trace_id), _id(span.span_id), span.status
     if not trace_id or not span_id:
         return None
-    return span_step(
-        Span(
-            trace_id,
-            span_id,
-            _id(span.parent_span_id),
-            span.name,
-            span.start_time_unix_nano,
-            span.end_time_unix_nano,
-            _pairs(span.attributes),
-            [(event.name, _pairs(event.attributes)) for event in span.events],
-            status.message if status.code == _STATUS_ERROR else None,
-            resource,
-        )
+    return Span(
+        trace_id,
+        span_id,
+        _id(span.parent_span_id),
+        span.name,
+        span.start_time_unix_nano,
+        span.end_time_unix_nano,
+        _pairs(span.attributes),
+        [(event.name, _pairs(event.attributes)) for event in span.events],
+        status.message if status.code == _STATUS_ERROR else None,
+        resource,
+        span.dropped_attributes_count > 0,
     )
 
 

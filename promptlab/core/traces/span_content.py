@@ -5,11 +5,12 @@ import functools
 import re
 from typing import Any
 
-from promptlab.core.audit.interaction import CUT_OFF
+from promptlab.core.audit.interaction import CUT_OFF, PROVIDER_ERROR
 from promptlab.core.text import storable
 from promptlab.core.traces.events import Event, stopped
 from promptlab.core.traces.messages import is_message, read_message, read_response
 from promptlab.core.traces.parts import is_part, tool_call
+from promptlab.core.traces.spans import Span
 from promptlab.core.traces.values import (
     Object,
     as_list,
@@ -40,6 +41,7 @@ _INPUT_VALUES = (
     "request_data",
     "gen_ai.input",
     "input",
+    "gen_ai.prompt",
 )
 _OUTPUT_MESSAGES = ("gen_ai.output.messages", "gen_ai.completion")
 _OUTPUT_VALUES = (
@@ -55,6 +57,7 @@ _OUTPUT_VALUES = (
     "gen_ai.output",
     "gen_ai.response.text",
     "output",
+    "gen_ai.completion",
 )
 _PROMPT_FIELDS = (
     "messages",
@@ -66,6 +69,7 @@ _PROMPT_FIELDS = (
     "question",
     "task",
     "prompt",
+    "prompts",
     "user_input",
     "user_prompt",
     "user_msg",
@@ -94,15 +98,17 @@ _INDEXED = re.compile(
     r"(llm\.input_messages|llm\.output_messages|gen_ai\.prompt|gen_ai\.completion)\.(\d{1,6})\.(.+)"
 )
 _WRAPPERS = ("message", "message_content", "tool_call")
-_MESSAGE_LIST = re.compile(r'\[\s*\{\s*"(?:role|parts|content)"')
+_MESSAGE_LIST = re.compile(r'(?:\{\s*"messages":\s*\[?)?\[\s*\{\s*"(?:role|parts|content|type|lc)"')
 _MESSAGE_KEYS = {"role", "parts", "content", "tool_calls", "type"}
 _MAX_DEPTH = 6
+_ATTRIBUTE_LIMIT = 128  # an SDK's default; a dump may not say that it dropped any
+_INPUT_LISTS = ("llm.input_messages.", "gen_ai.prompt.")
+_LISTS = (*_INPUT_LISTS, "llm.output_messages.", "gen_ai.completion.")
 
 
-def read_content(
-    attributes: Object, events: list[tuple[str, Object]], *, is_model: bool
-) -> tuple[list[Event], ...]:
+def read_content(span: Span, *, is_model: bool) -> tuple[list[Event], ...]:
     """The inputs and the outputs. Structured messages are preferred to a framework's own values."""
+    attributes, events = span.attributes, span.events
     inputs: list[Event] = []
     outputs: list[Event] = []
     # Older pydantic-ai writes its events into one attribute.
@@ -114,17 +120,13 @@ def read_content(
         found = read_event(name, fields)
         inputs += found[0]
         outputs += found[1]
-    inputs = _attribute_messages(first(attributes, *_INPUT_MESSAGES), "user") or inputs
-    outputs = _attribute_messages(first(attributes, *_OUTPUT_MESSAGES), "assistant") or outputs
+    inputs = _attribute_messages(attributes, _INPUT_MESSAGES, "user") or inputs
+    outputs = _attribute_messages(attributes, _OUTPUT_MESSAGES, "assistant") or outputs
     if not inputs or not outputs:
         indexed = _indexed(attributes)
-        inputs = inputs or _messages(first(indexed, "llm.input_messages", "gen_ai.prompt"), "user")
-        outputs = outputs or _messages(
-            first(indexed, "llm.output_messages", "gen_ai.completion"), "assistant"
-        )
-        inputs = inputs or _messages(attributes.get("pydantic_ai.all_messages"), "user")
-        inputs = inputs or _prompt(unquoted(first(attributes, *_INPUT_VALUES)), 0)
-        outputs = outputs or _output_value(attributes, is_model)
+        is_cut = span.dropped_attributes or len(attributes) == _ATTRIBUTE_LIMIT
+        inputs = inputs or _other_inputs(attributes, indexed, is_model=is_model, is_cut=is_cut)
+        outputs = outputs or _other_outputs(attributes, indexed, is_model=is_model, is_cut=is_cut)
     if is_model:
         reasons = parsed(
             first(
@@ -135,7 +137,50 @@ def read_content(
             )
         )
         outputs += stopped(next(iter(as_list(reasons)), reasons)) if reasons else []
+        did_not_fail = span.error is None and "error.type" not in attributes
+        if did_not_fail and outputs and outputs[0].kind != "stopped":
+            # Some instrumentations write "error" where the model gave no finish reason.
+            outputs = [event for event in outputs if event[:2] != ("stopped", PROVIDER_ERROR)]
     return _last_turn(_shown(inputs)), _after_prompt(_shown(outputs))
+
+
+def _other_inputs(
+    attributes: Object, indexed: dict[str, list[Object]], *, is_model: bool, is_cut: bool
+) -> list[Event]:
+    """From a flattened list of messages, or from the whole value where the list has only some."""
+    listed = _messages(first(indexed, "llm.input_messages", "gen_ai.prompt"), "user")
+    if listed and is_model and not is_cut:
+        return listed
+    # LangChain's chains list only their first message.
+    whole = _messages(attributes.get("pydantic_ai.all_messages"), "user")
+    value = unquoted(first(attributes, *_INPUT_VALUES))
+    whole = whole or _prompt(value, 0)
+    is_structured = not isinstance(parsed(value), str)
+    if whole and (is_structured or not listed):
+        return whole
+    return [] if is_cut and _lost_last_messages(attributes) else listed
+
+
+def _lost_last_messages(attributes: Object) -> bool:
+    """A full span drops its newest attributes or, in older SDKs, its oldest.
+
+    Without the end of its input, an earlier turn's prompt would pass for this one's.
+    """
+    keys = [key for key in attributes if key.startswith(_LISTS)]
+    if not keys or not keys[-1].startswith(_INPUT_LISTS):
+        return False
+    matches = (_INDEXED.fullmatch(key) for key in keys if key.startswith(_INPUT_LISTS))
+    return any(int(match[2]) <= 1 for match in matches if match)
+
+
+def _other_outputs(
+    attributes: Object, indexed: dict[str, list[Object]], *, is_model: bool, is_cut: bool
+) -> list[Event]:
+    listed = _messages(first(indexed, "llm.output_messages", "gen_ai.completion"), "assistant")
+    if not listed:
+        return _output_value(attributes, is_model)
+    whole = _reply(as_object(parsed(first(attributes, *_OUTPUT_VALUES))), 0) if is_cut else []
+    return whole or listed
 
 
 def read_event(name: str, fields: Object) -> tuple[list[Event], list[Event]]:
@@ -160,7 +205,11 @@ def _choice_message(value: Any) -> Object:
     return message if is_whole else {"content": value or None}
 
 
-def _attribute_messages(value: Any, role: str) -> list[Event]:
+def _attribute_messages(attributes: Object, keys: tuple[str, ...], role: str) -> list[Event]:
+    value = first(attributes, *keys)
+    is_object = isinstance(value, str) and value.startswith("{")
+    if is_object and value in map(attributes.get, ("gen_ai.prompt", "gen_ai.completion")):
+        return []  # LangSmith puts a framework's own value here
     is_short_text = isinstance(value, str) and len(value) < 100_000
     return list(_remembered_messages(value, role)) if is_short_text else _messages(value, role)
 
@@ -192,11 +241,20 @@ def _truncated(text: str, role: str) -> list[Event]:
     from pydantic_core import from_json
 
     try:
-        messages = objects(from_json(storable(text), allow_partial="trailing-strings"))
+        found = from_json(storable(text), allow_partial="trailing-strings")
     except ValueError:
         return []
+    if isinstance(found, dict):
+        found = found["messages"]
+        found = found[0] if isinstance(found[0], list) else found
+    messages = objects(found)
     events = [event for message in messages for event in read_message(_unpacked(message), role)]
-    return [*events, Event("stopped", CUT_OFF)] if role == "assistant" else events
+    # What was answered is history, and this turn lies somewhere beyond the cut.
+    prompts = _prompts(events)
+    if role == "assistant":
+        return [] if prompts else [*events, Event("stopped", CUT_OFF)]
+    is_history = len(prompts) > 1 or (bool(events) and events[-1].kind == "said")
+    return [] if is_history else events
 
 
 def _literal(value: Any) -> Any:
@@ -289,19 +347,29 @@ def _output_value(attributes: Object, is_model: bool) -> list[Event]:
     # A structured answer is the reply.
     # A chain's state is not, and its model's last message says more.
     is_answer = is_model or "final_result" in attributes or "ai.response.object" in attributes
-    if (
-        not events
-        and found
-        and is_answer
-        and not as_object(found).keys() & {"usage", "choices", "generations"}
-    ):
+    is_envelope = as_object(found).keys() & {"usage", "choices", "generations"}
+    if not events and found and is_answer and not is_envelope and not _is_cut_json(found):
         events = [Event("said", as_text(value))]
     return events + [tool_call(call) for call in calls]
 
 
+def _is_cut_json(found: Any) -> bool:
+    return isinstance(found, str) and _MESSAGE_LIST.match(found) is not None
+
+
+def _generation(generations: Any) -> list[Event]:
+    """LangChain's result: for each prompt, a list of choices."""
+    choices = objects(next(iter(as_list(generations)), None))
+    if not choices:
+        return []
+    message = as_object(choices[0].get("message")) or {"content": choices[0].get("text")}
+    reason = dig(choices[0], "generation_info", "finish_reason")
+    return read_message(message, "assistant") + stopped(reason)
+
+
 def _reply(found: Any, depth: int) -> list[Event]:
     if isinstance(found, str):
-        return read_response(found)
+        return _truncated(found, "assistant") if _is_cut_json(found) else read_response(found)
     if isinstance(found, list):
         return _messages(found, "assistant") if any(map(is_message, found)) else []
     fields = as_object(found)
@@ -311,6 +379,8 @@ def _reply(found: Any, depth: int) -> list[Event]:
         or "parts" in as_object(fields.get("content"))
     ):
         return read_response(fields)
+    if "generations" in fields:
+        return _generation(fields["generations"])
     if depth >= _MAX_DEPTH or not fields:
         return []
     for key in _REPLY_FIELDS:

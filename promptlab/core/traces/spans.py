@@ -50,6 +50,7 @@ class Span(NamedTuple):
     events: list[tuple[str, Object]]
     error: str | None  # None: the span did not fail
     resource: Object
+    dropped_attributes: bool = False  # its SDK had no room for them all
 
 
 class LogRecord(NamedTuple):
@@ -59,6 +60,7 @@ class LogRecord(NamedTuple):
     time: int
     fields: Object  # its attributes and its body
     resource: Object
+    text: str = ""  # its body, where that is plain text
 
 
 def is_span(record: Object) -> bool:
@@ -72,15 +74,16 @@ def is_log_record(record: Object) -> bool:
 
 
 def read_log_record(record: Object, resource: Object | None = None) -> LogRecord:
-    body = record.get("body")
+    body = any_value(record.get("body")) or record.get("body")
     return LogRecord(
         hex_id(first(record, *_TRACE_KEYS), 16),
         hex_id(first(record, *_SPAN_KEYS), 8),
         label(record, "eventName", "event_name"),
         nanoseconds(record.get("timeUnixNano"))
         or nanoseconds(first(record, "observedTimeUnixNano", "timestamp")),
-        attributes(record.get("attributes")) | as_object(parsed(any_value(body) or body)),
+        attributes(record.get("attributes")) | as_object(parsed(body)),
         resource or resource_of(record),
+        body if isinstance(body, str) else "",
     )
 
 
@@ -105,6 +108,7 @@ def read_span(record: Object, resource: Object | None = None) -> Span:
         [_event(event) for event in objects(first(record, "events", "span_events", "logs"))],
         _error(record, found),
         resource or resource_of(record),
+        label(record, "droppedAttributesCount", "dropped_attributes_count") not in ("", "0"),
     )
 
 

@@ -7,8 +7,10 @@ from typing import Any, Literal, NamedTuple
 from promptlab.core.audit.usage import Usage
 from promptlab.core.traces.events import Event
 
-# `aside` is a guardrail or an evaluator, and `log` is a message that was sent apart from its span.
-Kind = Literal["agent", "chain", "model", "tool", "retriever", "aside", "other", "log"]
+# `aside` is a guardrail or an evaluator, `log` is a message that was sent apart from its span, and
+# `event` is a line of a coding client's log.
+Kind = Literal["agent", "chain", "model", "tool", "retriever", "aside", "other", "log", "event"]
+RECORDS = ("log", "event")
 TOOLS = ("tool", "retriever")
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -32,6 +34,7 @@ class Step(NamedTuple):
     usage: Usage | None = None
     project: str = ""
     verified: bool | None = None
+    halt: str = ""  # why the run was stopped here on purpose: a reason of an unfinished turn
 
 
 def dump(steps: Sequence[Step]) -> str:
@@ -60,7 +63,7 @@ def merged(steps: Iterable[Step]) -> list[Step]:
     """One trace's steps, each once, in order of starting."""
     unique: dict[tuple[str, str], Step] = {}
     for step in steps:
-        unique.setdefault((step.span_id, step.name if step.kind == "log" else ""), step)
+        unique.setdefault((step.span_id, step.name if step.kind in RECORDS else ""), step)
     # Each model call repeats the tool calls before it,
     # which would make a long run's size grow with its square.
     seen: dict[tuple[str, str], Event] = {}

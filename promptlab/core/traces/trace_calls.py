@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from promptlab.core.traces.calls import PairedCall, pair
 from promptlab.core.traces.steps import TOOLS, Step
-from promptlab.core.traces.turns import working_calls
 
 _TOOL_EVENTS = ("called", "returned")
 
@@ -17,14 +16,15 @@ def trace_calls(steps: Iterable[Step]) -> list[PairedCall]:
     by_id: dict[str, PairedCall] = {}
     started: dict[int, int] = {}
     executed: set[int] = set()
-    # Tool spans come first, since they know best how a call went.
-    for step in sorted(steps, key=lambda step: (step.kind not in TOOLS, step.end)):
+    for step in sorted(steps, key=_precedence):
         if not any(event.kind in _TOOL_EVENTS for event in (*step.inputs, *step.outputs)):
             continue
         since_prompt = max(
             (at for at, event in enumerate(step.inputs) if event.kind == "asked"), default=0
         )
-        taken = executed if step.kind in TOOLS else set()
+        # Two spans that each made a call and had its result are two calls.
+        is_execution = step.kind in TOOLS and bool(step.inputs and step.outputs)
+        taken = executed if is_execution else set()
         for call in pair((*step.inputs[since_prompt:], *step.outputs)):
             known = _same_call(call, by_id, calls, taken)
             if known is None:
@@ -38,7 +38,16 @@ def trace_calls(steps: Iterable[Step]) -> list[PairedCall]:
             taken.add(id(known))
             if call.call_id:
                 by_id[call.call_id] = known
-    return working_calls(sorted(calls, key=lambda call: started[id(call)]))
+    return sorted(calls, key=lambda call: started[id(call)])
+
+
+def _precedence(step: Step) -> tuple[int, int]:
+    """Tool spans come first, since they know best how a call went. One with half a call joins
+    those that have both.
+    """
+    if step.kind not in TOOLS:
+        return 2, step.end
+    return (0 if step.inputs and step.outputs else 1), step.end
 
 
 def _same_call(

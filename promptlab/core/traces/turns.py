@@ -10,6 +10,7 @@ from promptlab.core.audit.interaction import ENDED_ON_TOOL_CALL, NO_REPLY, Inter
 from promptlab.core.audit.usage import Usage, total_of
 from promptlab.core.traces.calls import PairedCall, pair
 from promptlab.core.traces.events import Event
+from promptlab.core.traces.handoffs import only_routes
 from promptlab.core.traces.ids import turn_id
 from promptlab.core.traces.messages import COMMENTARY
 from promptlab.core.traces.values import as_object, as_text, digest, first
@@ -55,8 +56,15 @@ def ending(events: Sequence[Event]) -> Ending:
 
 
 def working_calls(calls: Iterable[PairedCall]) -> list[PairedCall]:
-    """Without the calls that only carry the reply, which would pass for tools that gave data."""
-    return [call for call in calls if call.name not in ("final_answer", "final_result")]
+    """Without those that only carry the reply or pass the conversation on.
+
+    They would pass for tools that gave data.
+    """
+    return [
+        call
+        for call in calls
+        if call.name not in ("final_answer", "final_result") and not only_routes(call)
+    ]
 
 
 def _answer(call: Event) -> str:
@@ -76,6 +84,7 @@ class Turn:
     events: list[Event] = field(default_factory=list)
     calls: dict[str | int, Usage] = field(default_factory=dict)  # to the model, by message
     total: Usage | None = None  # where the source sums the turn up itself
+    later_messages: list[str] = field(default_factory=list)  # typed while the agent worked
 
     def interaction(self, agent: str, conversation_id: str) -> Interaction:
         reply, unfinished = ending(self.events)
@@ -85,7 +94,7 @@ class Turn:
                 break
             call.skipped = True
         return Interaction(
-            prompt=self.prompt,
+            prompt="\n\n".join([self.prompt, *self.later_messages]),
             response=reply,
             id=self.id,
             agent=agent or None,

@@ -7,15 +7,14 @@ import os
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, convert_to_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_core.tools import InjectedToolCallId, ToolException, tool
+from langchain_core.tools import ToolException, tool
 from langchain_core.tracers.langchain import wait_for_all_tracers
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphRecursionError
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
-from typing import Annotated
 
 from tests.audits.frameworks.exporting import (
     ANSWER,
@@ -62,7 +61,7 @@ def call(name, **arguments):
 def track(parcel: str) -> str:
     """Finds a parcel."""
     if parcel == "0":
-        raise ToolException("The depot does not answer.")
+        raise ToolException("Error: the depot does not answer.")
     return "Leeds"
 
 
@@ -77,7 +76,7 @@ def refund(parcel: str) -> str:
 
 
 @tool
-def transfer_to_desk(call_id: Annotated[str, InjectedToolCallId]) -> Command:
+def transfer_to_desk() -> Command:
     """Hands the customer over."""
     return Command(goto="desk", graph=Command.PARENT)
 
@@ -127,7 +126,7 @@ def long_conversation():
 
 
 def very_long_conversation():
-    desk(tracking(), ANSWER).invoke({"messages": history(100)})
+    desk(tracking(), ANSWER).invoke({"messages": convert_to_messages(history(100))})
 
 
 def subgraph():
@@ -144,7 +143,9 @@ def handoff():
 
 
 def tool_named_like_a_handoff():
-    desk([call("transfer_to_savings", amount=5)], "I moved 5 euros.").invoke(asking("Save 5 euros."))
+    desk([call("transfer_to_savings", amount=5)], "I moved 5 euros.").invoke(
+        asking("Save 5 euros.")
+    )
 
 
 def agent_as_tool():

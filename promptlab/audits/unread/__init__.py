@@ -1,0 +1,1 @@
+"""OTLP data that was accepted, and of which nothing could be read."""
