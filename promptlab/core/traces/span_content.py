@@ -319,7 +319,8 @@ def _prompt(value: Any, depth: int) -> list[Event]:
     """The request inside whatever a framework passed to its agent."""
     found = parsed(value)
     if isinstance(found, str):
-        return _messages(found, "user")
+        # A graph that resumes is given a command, and its model still has the prompt.
+        return [] if found.startswith("Command(") else _messages(found, "user")
     if not found or depth > _MAX_DEPTH:
         return []
     if isinstance(found, list):

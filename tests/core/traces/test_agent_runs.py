@@ -147,6 +147,11 @@ def test_a_run_that_resumes_in_its_own_trace_is_one_turn():
     assert (brief(turn)[2], turn.unfinished) == ([("find_order", "success")], None)
 
 
+def test_the_command_that_resumes_a_graph_is_no_prompt():
+    graph = {"openinference.span.kind": "CHAIN", "input.value": "Command(resume='yes')"}
+    assert read([span(1, None, graph), *agent_run()[2:]])[0].prompt == "Where is order 7?"
+
+
 @pytest.mark.parametrize(("triggered", "why"), [(True, "guardrail_tripped"), (False, None)])
 def test_a_guardrails_own_span_may_say_that_it_tripped(triggered, why):
     check = {"gen_ai.operation.name": "guardrail_check", "gen_ai.guardrail.triggered": triggered}
