@@ -16,6 +16,8 @@ _GRAPH_COMMAND = {"graph", "update", "resume", "goto"}
 def only_routes(call: PairedCall) -> bool:
     """Whether its result does no more than name who goes on."""
     value = call.result and call.result.value
+    if not value:
+        return False
     if isinstance(value, str) and '"assistant"' not in value[:20] and '"goto"' not in value:
         return False
     fields = as_object(parsed(value))

@@ -3,65 +3,83 @@
 It is counted once.
 """
 
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable
+from itertools import chain, islice
 
 from promptlab.core.traces.calls import PairedCall, pair
 from promptlab.core.traces.steps import TOOLS, Step
 
 _TOOL_EVENTS = ("called", "returned")
+# Calls are matched in order, so the right one is near the front. This keeps a long run linear.
+_CANDIDATES = 100
+
+
+class _KnownCalls:
+    def __init__(self) -> None:
+        self._by_id: dict[str, PairedCall] = {}
+        self._by_name: defaultdict[str, list[PairedCall]] = defaultdict(list)
+        self._by_both: defaultdict[tuple[str, str], OrderedDict[int, PairedCall]]
+        self._by_both = defaultdict(OrderedDict)
+
+    def add(self, call: PairedCall) -> None:
+        self._by_name[call.name].append(call)
+        self._by_both[call.name, call.call_id][id(call)] = call
+        if call.call_id:
+            self._by_id[call.call_id] = call
+
+    def merge(self, known: PairedCall, call: PairedCall) -> None:
+        """`call` is another record of `known`, and may tell more."""
+        if call.result:
+            known.answer(call.result)
+        if known.arguments is None:
+            known.arguments = call.arguments
+        if call.call_id:
+            self._by_id[call.call_id] = known
+        if call.call_id and not known.call_id:
+            del self._by_both[known.name, ""][id(known)]
+            known.call_id = call.call_id
+            self._by_both[known.name, known.call_id][id(known)] = known
+
+    def find(self, call: PairedCall, taken: set[int]) -> PairedCall | None:
+        known = self._by_id.get(call.call_id)
+        if known and id(known) not in taken and call.name in ("", known.name):
+            return known
+        others: Iterable[PairedCall] = self._by_name[call.name]
+        if call.call_id:
+            groups = (self._by_both[call.name, key].values() for key in (call.call_id, ""))
+            others = islice(chain(*groups), _CANDIDATES + len(taken))
+        free = [other for other in others if id(other) not in taken]
+        same_arguments = (other for other in free if other.arguments == call.arguments)
+        return next(same_arguments, free[0] if free else None)
 
 
 def trace_calls(steps: Iterable[Step]) -> list[PairedCall]:
-    calls: list[PairedCall] = []
-    by_id: dict[str, PairedCall] = {}
-    started: dict[int, int] = {}
-    executed: set[int] = set()
+    known_calls = _KnownCalls()
+    started: list[tuple[int, PairedCall]] = []
     for step in sorted(steps, key=_precedence):
         if not any(event.kind in _TOOL_EVENTS for event in (*step.inputs, *step.outputs)):
             continue
         since_prompt = max(
             (at for at, event in enumerate(step.inputs) if event.kind == "asked"), default=0
         )
-        # Two spans that each made a call and had its result are two calls.
-        is_execution = step.kind in TOOLS and bool(step.inputs and step.outputs)
-        taken = executed if is_execution else set()
+        taken: set[int] = set()
         for call in pair((*step.inputs[since_prompt:], *step.outputs)):
-            known = _same_call(call, by_id, calls, taken)
-            if known is None:
-                known = call
-                calls.append(call)
-                started[id(call)] = step.start if call.result else step.end
-            elif call.result:
-                known.answer(call.result)
-            known.name, known.call_id = known.name or call.name, known.call_id or call.call_id
-            known.arguments = call.arguments if known.arguments is None else known.arguments
-            taken.add(id(known))
-            if call.call_id:
-                by_id[call.call_id] = known
-    return sorted(calls, key=lambda call: started[id(call)])
+            known = None if _is_execution(step) else known_calls.find(call, taken)
+            if known:
+                known_calls.merge(known, call)
+            else:
+                known_calls.add(call)
+                started.append((step.start if call.result else step.end, call))
+            taken.add(id(known or call))
+    return [call for _, call in sorted(started, key=lambda entry: entry[0])]
 
 
-def _precedence(step: Step) -> tuple[int, int]:
-    """Tool spans come first, since they know best how a call went. One with half a call joins
-    those that have both.
-    """
-    if step.kind not in TOOLS:
-        return 2, step.end
-    return (0 if step.inputs and step.outputs else 1), step.end
+def _is_execution(step: Step) -> bool:
+    """A span with a call and its result is a call of its own. One with half of that joins it."""
+    return step.kind in TOOLS and bool(step.inputs and step.outputs)
 
 
-def _same_call(
-    call: PairedCall, by_id: dict[str, PairedCall], calls: list[PairedCall], taken: set[int]
-) -> PairedCall | None:
-    known = by_id.get(call.call_id)
-    if known and id(known) not in taken and call.name in ("", known.name):
-        return known
-    free = [
-        other
-        for other in calls
-        if other.name == call.name and id(other) not in taken
-        if not (other.call_id and call.call_id) or other.call_id == call.call_id
-    ]
-    return next(
-        (other for other in free if other.arguments == call.arguments), free[0] if free else None
-    )
+def _precedence(step: Step) -> tuple[bool, bool, int]:
+    """Tool spans come first, since they know best how a call went."""
+    return step.kind not in TOOLS, not _is_execution(step), step.end
