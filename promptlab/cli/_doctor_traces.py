@@ -3,7 +3,7 @@
 from promptlab.agents.client import Connection, ServerError, call
 from promptlab.cli._diagnosis import Diagnosis
 from promptlab.core.errors import InputError
-from promptlab.core.traces.values import label, objects
+from promptlab.core.traces.values import dig, label, objects
 
 
 def trace_findings(connection: Connection | None, *, timeout: float) -> list[Diagnosis]:
@@ -17,12 +17,13 @@ def trace_findings(connection: Connection | None, *, timeout: float) -> list[Dia
 
 def _from_server(connection: Connection, timeout: float) -> list[tuple[str, str]]:
     try:
-        senders = call(connection, "GET", "/api/v1/otlp/unread", timeout=timeout)
+        answer = call(connection, "GET", "/api/v1/otlp/unread", timeout=timeout)
     except ServerError as error:
         if error.status != 404:
             raise
         return []  # an older release, which has a warning of its own
-    return [(label(sender, "message"), label(sender, "advice")) for sender in objects(senders)]
+    senders = objects(dig(answer, "items"))
+    return [(label(sender, "message"), label(sender, "advice")) for sender in senders]
 
 
 def _from_database() -> list[tuple[str, str]]:

@@ -26,7 +26,7 @@ def send(api, spans, service="shop"):
 
 
 def listed(api):
-    rows = api.get("/api/v1/otlp/unread").json()
+    rows = api.get("/api/v1/otlp/unread").json()["items"]
     return [(row["service"], row["cause"], row["spans"], row["log_records"]) for row in rows]
 
 

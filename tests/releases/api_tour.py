@@ -112,6 +112,7 @@ class Tour:
         self.call("GET /prompts/{id}", 1)
         self.call("GET /gate-runs")
         self.call("GET /interactions", query={"retries": "true"})
+        self.call("GET /otlp/unread")
         self.call("GET /agents/{name}/stats", "coder")
         self.call("GET /agents/{name}/stats", "nobody")
         self.call("GET /tasks/{task_id}", "t1")

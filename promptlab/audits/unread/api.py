@@ -7,7 +7,7 @@ from promptlab.accounts.access import Bearer, current_token
 from promptlab.accounts.models import Role
 from promptlab.audits.unread.senders import unread_senders
 from promptlab.common.api_router import ApiRouter
-from promptlab.common.api_schemas import ResponseSchema
+from promptlab.common.api_schemas import ResponseSchema, list_of
 
 router = ApiRouter(tags=["Audits"])
 
@@ -27,13 +27,13 @@ class UnreadSender(ResponseSchema):
 @router.get(
     "/otlp/unread",
     auth=Bearer(Role.VIEWER, sends_data=True),
-    response=list[UnreadSender],
+    response=list_of(UnreadSender),
     summary="Services whose OTLP data could not be read",
 )
-def list_unread(request: HttpRequest) -> list[dict[str, Any]]:
-    """The latest first. A token that only sends data sees only its own."""
+def list_unread(request: HttpRequest) -> dict[str, Any]:
+    """The latest 50. A token that only sends data sees only its own."""
     token = current_token(request)
-    return [
+    items = [
         {
             "service": sender.service,
             "token": sender.token.name,
@@ -48,3 +48,4 @@ def list_unread(request: HttpRequest) -> list[dict[str, Any]]:
         for sender in unread_senders()
         if sender.token_id == token.pk or not token.send_only
     ]
+    return {"items": items, "count": len(items)}

@@ -63,7 +63,7 @@ def exported(server, framework, instrumentation):
         check=True,
         timeout=400,
     )
-    assert server.api("/otlp/unread") == []
+    assert server.api("/otlp/unread")["items"] == []
     items = server.api("/interactions?limit=1000")["items"]
     return {
         name: [summary(item) for key in ids for item in items if item["trace_id"] == key]
