@@ -245,8 +245,8 @@ def _truncated(text: str, role: str) -> list[Event]:
     except ValueError:
         return []
     if isinstance(found, dict):
-        found = found["messages"]
-        found = found[0] if isinstance(found[0], list) else found
+        found = as_list(found.get("messages"))
+        found = next((batch for batch in found if isinstance(batch, list)), found)
     messages = objects(found)
     events = [event for message in messages for event in read_message(_unpacked(message), role)]
     # What was answered is history, and this turn lies somewhere beyond the cut.
