@@ -228,7 +228,7 @@ NOT_MASKED = """
     projects.AddedProject projects.IndexRecord
     insights.Lesson insights.LessonProgress insights.Upgrade
     prompts.Prompt.search_words audits.Agent.mcp_tools audits.Interaction.failed_tools
-    audits.ImportJob.agents alerts.Alert.link alerts.Alert.reached
+    audits.ImportJob.agents audits.OtlpSender.trace_ids alerts.Alert.link alerts.Alert.reached
 """
 
 
