@@ -39,12 +39,17 @@ def nudge_for(
 
     # A hook keeps its task masked, so only the client's record still tells what is a secret.
     known = secrets_of(turns)
+    asked = labels.task or _UNKNOWN_TASK
+    # Only the transcript has what the user typed during the turn.
+    typed = mask(turns[0].prompt[:_MAX_MESSAGE], known) if turns else ""
+    if typed.startswith(f"{asked}\n\n"):
+        asked = typed
     try:
         workspace = load_workspace(folder)
         nudge = audit_last_message(
             labels.agent,
             labels.task_id,
-            labels.task or _UNKNOWN_TASK,
+            asked,
             mask(message[-_MAX_MESSAGE:], known),
             tools=brief_calls(turns, known) if turns else None,
             model=model or (turns[-1].model if turns else None),

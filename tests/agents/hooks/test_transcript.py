@@ -131,3 +131,14 @@ def test_a_secret_that_the_agent_read_is_masked_where_its_message_repeats_it(tmp
     box.stop("The database refused Tr0ub4dor-7 twice.", transcript_path=str(transcript))
     [record] = records("interaction")
     assert record["response"] == "The database refused [masked] twice."
+
+
+def test_work_that_was_called_off_in_mid_turn_is_not_nudged(tmp_path):
+    said = "Understood. I have not fixed add; you will need to fix it yourself."
+    typed = {"type": "queued_command", "prompt": "Hold on, I will do it myself."}
+    rows = [*claude_turn("Fix add", "ok")[:3], {"type": "attachment", "attachment": typed}]
+    rows.append(claude("assistant", said))
+    box = Sandbox(tmp_path, {"t.jsonl": "".join(json.dumps(row) + "\n" for row in rows)})
+    box.prompt("Fix add")
+    box.stop(said, transcript_path=str(tmp_path / "t.jsonl"))
+    assert records("interaction")[-1]["reason"] == "called_off"
