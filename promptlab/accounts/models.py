@@ -25,6 +25,8 @@ class People(UserManager["User"]):
 class User(AbstractUser):
     role = models.CharField(max_length=10, choices=Role.choices, default=Role.MEMBER)
     is_owner = models.BooleanField(default=False, editable=False)
+    # When the password, role or activity last changed. A restore keeps the later side's.
+    access_changed = models.DateTimeField(null=True, editable=False)
 
     objects: ClassVar[People] = People()
 

@@ -82,14 +82,14 @@ def set_password(person: User, password: str, *, link_secret: str | None = None)
                 403, "That link has been used or has expired. Ask an admin for a new one."
             )
         links.delete()
-        person.save(update_fields=["password"])
+        _save_access(person, "password")
 
 
 def set_role(person: User, role: str, *, by: User) -> None:
     _require_power_over(person, by)
     person.role = _known(role)
     with write_transaction():
-        person.save(update_fields=["role"])
+        _save_access(person, "role")
 
 
 def set_active(person: User, active: bool, *, by: User) -> None:
@@ -99,9 +99,15 @@ def set_active(person: User, active: bool, *, by: User) -> None:
     with write_transaction():
         # On activation too, since a sign-in that was under way may have outrun the deactivation.
         if User.objects.filter(pk=person.pk, is_active=not active).update(is_active=active):
+            _save_access(person)
             SignInLink.objects.filter(user=person).delete()
             revoke_tokens(person.tokens.all())
             _end_sessions(person)
+
+
+def _save_access(person: User, *fields: str) -> None:
+    person.access_changed = timezone.now()
+    person.save(update_fields=[*fields, "access_changed"])
 
 
 def _end_sessions(person: User) -> None:

@@ -12,15 +12,15 @@ def run(args: argparse.Namespace) -> int:
     from promptlab.site import backups, bootstrap
 
     with bootstrap.database_to_ourselves():
-        saved = backups.restore(args.file)
+        saved, kept_access = backups.restore(args.file)
     bootstrap.prepare()
     print(
         f"Restored {args.file}."
         + (f" What the database held before is in {saved}." if saved else "")
     )
-    if saved and saved.suffix == ".damaged":
+    if not kept_access:
         print(
-            "It could not be read, so access is as it was at the backup. If you have revoked a "
-            "token or deactivated someone since then, do it again."
+            "No later record of its people could be read here, so access is as it was at the "
+            "backup. If you have revoked a token or deactivated someone since then, do it again."
         )
     return 0

@@ -7,6 +7,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection
 from django.utils import timezone
@@ -22,6 +23,11 @@ _KEPT = 3
 _SCRATCH_PREFIX = ".promptlab-"
 _SCRATCH_FILE = "database.sqlite3"
 _NOT_A_BACKUP = "{} is not a promptlab backup, or it is damaged. Nothing was changed."
+
+
+class Restored(NamedTuple):
+    saved: Path | None  # where the old contents are
+    kept_access: bool  # if not, people have the access that the backup gives them
 
 
 def back_up(path: Path) -> None:
@@ -54,11 +60,8 @@ def back_up_before(what: str) -> Path:
     return path
 
 
-def restore(path: Path) -> Path | None:
-    """Replace everything with a backup, brought up to this release.
-
-    Returns where the old contents were saved.
-    """
+def restore(path: Path) -> Restored:
+    """Replace everything but people's access with a backup, brought up to this release."""
     from promptlab.accounts.restored_access import keep_todays_access
 
     with _scratch_file(home()) as copy:
@@ -75,13 +78,13 @@ def restore(path: Path) -> Path | None:
             if database_schema.is_behind(alias, str(path)):
                 database_schema.migrate(alias)
             saved = _save_current()
-            if any(app == "accounts" for app, _ in database_schema.applied(DEFAULT_DB_ALIAS)):
-                keep_todays_access(alias)
+            apps = {app for app, _ in database_schema.applied(DEFAULT_DB_ALIAS)}
+            kept_access = {"accounts", "sessions"} <= apps and keep_todays_access(alias)
             if connection.vendor == "sqlite":
                 _overwrite(copy)
             else:
                 copy_rows(alias, DEFAULT_DB_ALIAS)
-    return saved
+    return Restored(saved, kept_access)
 
 
 def remove_leftovers(folder: Path) -> None:
