@@ -205,7 +205,7 @@ editor.on("change", () => {
   recheck();
   measure();
 });
-form.elements.note.addEventListener("input", () => keepTyped());
+form.elements.note.addEventListener("input", keepTyped);
 document.getElementById("sample")?.addEventListener("input", recheck);
 checks.addEventListener("htmx:afterSwap", () => {
   // The list of problems takes room from the editor, and must not cover the line being typed.
@@ -257,7 +257,6 @@ form.addEventListener("submit", (event) => {
   setTimeout(() => (saving = false), 3000);
   const tab = tabs.find((each) => each.tabIndex === 0).id;
   const sample = document.getElementById("sample")?.value;
-  keepTyped({ sent: true });
   sessionStorage.setItem(
     placeKey,
     JSON.stringify({
@@ -265,6 +264,7 @@ form.addEventListener("submit", (event) => {
       top: editor.session.getScrollTop(),
       tab,
       sample,
+      sentKey: typedKey,
     }),
   );
 });
@@ -276,17 +276,18 @@ addEventListener("beforeunload", (event) => {
 // Unsaved text outlasts a reload, an error page and the sign-in form.
 const TYPED_FIELDS = ["base", "ancestor", "note"];
 
-function keepTyped(extra) {
+function keepTyped() {
   if (!isUnsaved()) return sessionStorage.removeItem(typedKey);
   const fields = TYPED_FIELDS.map((name) => [name, form.elements[name].value]);
-  sessionStorage.setItem(typedKey, JSON.stringify({ text: field.value, fields, ...extra }));
+  sessionStorage.setItem(typedKey, JSON.stringify({ text: field.value, fields }));
 }
 
 function recoverTyped() {
+  // The sender need not be this form: saving the live text as a draft leads to the draft's editor.
+  if (place.sentKey && document.querySelector("main > .notice.good"))
+    sessionStorage.removeItem(place.sentKey);
   const typed = JSON.parse(sessionStorage.getItem(typedKey));
-  const wasSaved = typed?.sent && document.querySelector("main > .notice.good");
-  if (!typed || "unsaved" in form.dataset || wasSaved || typed.text === field.value)
-    return keepTyped();
+  if (!typed || "unsaved" in form.dataset || typed.text === field.value) return keepTyped();
   for (const [name, value] of typed.fields) form.elements[name].value = value;
   editor.setValue(typed.text, -1);
   document.getElementById("recovered").hidden = false;

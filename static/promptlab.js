@@ -88,7 +88,9 @@ const KEPT_FORM = "promptlab.kept-form";
 
 document.addEventListener("submit", ({ target: form, defaultPrevented }) => {
   if (!("keep" in form.dataset) || defaultPrevented) return;
-  const fields = [...form.querySelectorAll("textarea, select, input:is([type=text], :not([type]))")];
+  // `seen` goes with the text, or a colleague's change in the meantime would pass for read.
+  const kept = "textarea, select, input:is([type=text], :not([type]), [name=seen])";
+  const fields = [...form.querySelectorAll(kept)];
   const values = fields.map(({ name, value }) => [name, value]);
   sessionStorage.setItem(KEPT_FORM, JSON.stringify({ path: location.pathname, values }));
 });

@@ -94,7 +94,8 @@ def _posted(request: HttpRequest) -> _Form:
 
 
 def _opening_form(subject: EditedTemplate, wants_live: bool) -> _Form:
-    from_live = wants_live and bool(subject.published and subject.state.draft)
+    # Even with no draft, since text that was typed while there was one is kept under this address.
+    from_live = wants_live and subject.published is not None
     if source := subject.published if from_live else subject.working:
         return _Form(source.text, source.number, source.number, from_live)
     return _Form(subject.kind.starter(subject.name) if subject.kind.starter else "", 0, 0, False)

@@ -62,3 +62,16 @@ def test_a_failure_that_keeps_coming_back_becomes_a_lesson_and_the_next_task_pas
     page.get_by_role("link", name="Lessons").click()
     expect(page.locator("article dd")).to_contain_text(["3 of 3 runs", "0 of 1 runs"])
     assert_accessible(page)
+
+    # A wording that comes back after the sign-in form does not replace one made meanwhile.
+    page.goto("/lessons/1/")
+    page.get_by_label("The lesson").fill("Leave no import unused.")
+    page.context.clear_cookies(name="promptlab_session")
+    page.get_by_role("button", name="Save the new wording").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    server.api("/lessons/1/reword", {"text": "Delete unused imports."})
+    page.goto(server.login_link())
+    page.goto("/lessons/1/")
+    page.get_by_role("button", name="Save the new wording").click()
+    expect(page.locator(".notice.bad")).to_contain_text("It now says: Delete unused imports.")
+    expect(page.get_by_label("The lesson")).to_have_value("Leave no import unused.")

@@ -5,10 +5,11 @@ from tests.task_templates.texts import DEBUGGING, line_with
 EDITOR = "/admin/templates/task/debugging/"
 SCROLLING_SIDEWAYS = """() => [...document.querySelectorAll("html, .scroll")]
     .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className)"""
-BROKEN_WORDS = """() => [...document.querySelectorAll("tbody th, tbody th a")]
+BROKEN_WORDS = """() => [...document.querySelectorAll(
+    "tbody th, tbody th a, tbody .muted, .who a, .page-head *, .notice, .notice *")]
     .flatMap((cell) => [...cell.childNodes].filter((node) => node.data))
     .flatMap((node) => [...node.data.matchAll(/[a-z]+/g)].filter((word) => {
-        const range = new Range();
+        const range = document.createRange();
         range.setStart(node, word.index);
         range.setEnd(node, word.index + word[0].length);
         return range.getClientRects().length > 1;
@@ -211,17 +212,60 @@ def test_an_import_is_previewed_and_publishing_a_draft_on_trial_asks_first(page,
     expect(page.get_by_text("Version 3 is live.")).to_be_visible()
 
 
+def test_live_text_that_was_saved_as_a_draft_does_not_come_back_as_unsaved(page, server):
+    file = {"path": "a.yaml", "text": f"{DEBUGGING}# Ours\n"}
+    server.api("/templates", {"files": [file], "draft": True})
+    page.goto(f"{EDITOR}?from=live")
+    retype(page, "senior software", "calm")
+    click(page, "Save draft")
+    click(page, "Save anyway")
+    expect(page.get_by_text("Saved as draft version 3")).to_be_visible()
+    page.wait_for_load_state()
+
+    page.goto(f"{EDITOR}?from=live")
+
+    assert page.evaluate("editor.getValue()") == DEBUGGING
+
+
+def test_an_edit_of_the_live_text_comes_back_even_if_the_draft_has_gone(page, server):
+    files = [{"path": "a.yaml", "text": f"{DEBUGGING}# Ours\n"}]
+    server.api("/templates", {"files": files, "draft": True})
+    page.goto(f"{EDITOR}?from=live")
+    retype(page, "senior software", "calm")
+    page.context.clear_cookies(name="promptlab_session")
+    click(page, "Publish")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    server.api("/templates", {"files": files})
+
+    page.goto(server.login_link())
+    page.goto(f"{EDITOR}?from=live")
+
+    expect(page.locator("#preview-draft")).to_contain_text("a calm engineer")
+    click(page, "Publish")
+    expect(page.get_by_role("region", name="Their changes")).to_contain_text("# Ours")
+
+
 def test_nothing_is_off_the_screen_or_broken_mid_word_on_a_laptop_or_a_phone(page, server):
     page.goto("/admin/people/")
     page.get_by_label("Name or email address").fill("alexandra.o'sullivan@engineering.example.com")
+    page.get_by_role("radio", name="Admin").check()
     click(page, "Create invitation link")
-    expect(page.locator("#link")).to_be_visible()
-    file = {"path": "a.yaml", "text": f"{DEBUGGING}# Ours\n"}
-    server.api("/templates", {"files": [file]})
+    page.goto(page.inner_text("#link"))
+    for label in ("New password", "New password again"):
+        page.get_by_label(label, exact=True).fill("correct horse battery")
+    click(page, "Set password and sign in")
+    page.goto(EDITOR)
+    retype(page, "senior software", "calm")
+    click(page, "Publish")
+    expect(page.get_by_text("Version 2 is live.")).to_be_visible()
+    retype(page, "calm", "quiet")
+    click(page, "Save draft")
+    expect(page.get_by_text("Saved as draft version 3")).to_be_visible()
 
+    editors = (EDITOR, f"{EDITOR}?from=live", f"{EDITOR}history/")
     for width in (1280, 360):
         page.set_viewport_size({"width": width, "height": 800})
-        for path in ("/admin/people/", "/admin/templates/", f"{EDITOR}history/", "/account/"):
+        for path in ("/admin/people/", "/admin/templates/", *editors, "/account/"):
             page.goto(path)
             assert page.evaluate(SCROLLING_SIDEWAYS) == [], (path, width)
             assert page.evaluate(BROKEN_WORDS) == [], (path, width)
