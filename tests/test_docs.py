@@ -94,4 +94,5 @@ def test_the_template_in_the_guide_does_what_the_guide_says(cli, tmp_path):
 
     assert cli("templates", "import", str(template)).returncode == 0
 
-    assert "then its rollback" in cli("enhance", "Write a migration that drops a column").stdout
+    enhanced = cli("enhance", "Write a database migration that drops a column").stdout
+    assert "then its rollback" in enhanced

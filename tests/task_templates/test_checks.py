@@ -79,7 +79,12 @@ def test_the_docs_new_type_is_valid_and_takes_no_essay_for_sql(page):
     text = re.search(r"^task_type: sql_migration\n.*?(?=```)", manual, re.S | re.M)[0]
     library = with_draft(builtin_library(), get_kind("task"), "sql_migration", text)
     assert report(text).findings == []
-    for prompt in ("an essay about migration in Europe", "Explain bird migration"):
+    for prompt in (
+        "an essay about migration in Europe",
+        "Explain bird migration",
+        "Write a migration story for children",
+        "Write a migration guide from Vue 2 to Vue 3",
+    ):
         assert detected_type(get_kind("task"), library, prompt) != "sql_migration"
 
 
@@ -104,6 +109,9 @@ def test_text_that_yaml_cuts_at_a_hash_is_not_called_valid(line):
         ("Be brief  #ours", 0),
         ("Be brief. # ours", 0),
         ("Start headings with # signs", 1),
+        ("Link the fix to ticket  #123", 1),
+        ("Link the fix to ticket\n    #123", 1),
+        ("text: Be brief\n    #when: [index]", 0),
     ],
 )
 def test_a_comment_blocks_nothing(line, doubts):
