@@ -120,7 +120,7 @@ def _one(library: "Library", wanted: str) -> "Template":
 
 
 def _export(args: argparse.Namespace) -> None:
-    from promptlab.task_templates import files
+    from promptlab.task_templates import files, origins
 
     library, path = _published(), Path(args.path)
     suffix = "" if path.is_dir() else path.suffix.lower()
@@ -142,6 +142,7 @@ def _export(args: argparse.Namespace) -> None:
     for file, template in written.items():
         if suffix != ".zip":
             _write(file, template.text.encode())
+            origins.remember(file, template.text)
         if args.json:
             print_json(
                 {
@@ -172,14 +173,27 @@ def _write(path: Path, data: bytes) -> None:
 def _import(args: argparse.Namespace) -> None:
     from promptlab.agents.client import call, current_connection
     from promptlab.agents.team import refresh_team
+    from promptlab.task_templates import origins
 
-    sources = _sources(args.paths)
+    sources = [
+        source._replace(origin=origins.recall(Path(source.path))) for source in _sources(args.paths)
+    ]
     if connection := current_connection():
         files = [source._asdict() for source in sources]
         body = {"files": files, "draft": args.draft, "force": args.force}
-        _report(call(connection, "POST", "/api/v1/templates", body, timeout=120)["items"], args)
+        items = call(connection, "POST", "/api/v1/templates", body, timeout=120)["items"]
+    else:
+        items = _import_here(sources, args)
+    for source, item in zip(sources, items, strict=True):
+        is_live = not (args.draft or item.get("skipped"))
+        if source.origin and is_live:
+            origins.remember(Path(source.path), source.text)
+    _report(items, args)
+    if connection:
         refresh_team(connection)
-        return
+
+
+def _import_here(sources: "list[TemplateSource]", args: argparse.Namespace) -> list[dict[str, Any]]:
     from promptlab.site import bootstrap
 
     bootstrap.prepare()
@@ -190,7 +204,7 @@ def _import(args: argparse.Namespace) -> None:
         results = import_files(sources, author=None, as_drafts=args.draft, force=args.force)
     except Refused as refusal:
         raise InputError(str(refusal)) from None
-    _report([result.to_dict() for result in results], args)
+    return [result.to_dict() for result in results]
 
 
 def _report(items: Iterable[dict[str, Any]], args: argparse.Namespace) -> None:

@@ -7,12 +7,17 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from promptlab.core.errors import InputError, did_you_mean
 from promptlab.core.resources import FIXTURES
-from promptlab.core.schemas.binder import load
+from promptlab.core.schemas.binder import bind, load
+from promptlab.core.schemas.document import parse
 from promptlab.core.trials import RunningTrial
 
 T = TypeVar("T")
 
 KIND_NAMES = ("task", "gate", "nudge", "language", "scene", "meta")
+_HIGHEST_VERSION = 999_999
+# Comments, the name, then the version: how every built-in template opens. YAML can read it in only
+# one way, so hooks are spared the parser.
+_PLAIN_OPENING = re.compile(r"(?:#.*\n)*\w+: [\w-]+\nversion: ([0-9]{1,6})\n")
 
 
 class Template(NamedTuple):
@@ -60,9 +65,13 @@ def _parsed(schema: type, text: str, source: str) -> object:
 
 
 def declared_version(text: str) -> int:
-    """The template's own `version:`, found without the cost of parsing it."""
-    found = re.search(r"^version: *(\d{1,6})\b", text, re.MULTILINE)
-    return int(found[1]) if found else 1
+    """A valid template's own `version:`, or 1 if it has none that a version could bear."""
+    if plain := _PLAIN_OPENING.match(text):
+        return int(plain[1])
+    root = parse(text)
+    entry = root.value.get("version") if isinstance(root.value, dict) else None
+    number = bind(int, entry.node) if entry else 1
+    return number if number <= _HIGHEST_VERSION else 1
 
 
 @functools.cache

@@ -51,6 +51,7 @@ _STALE = (
 class TemplateFile(Schema):
     path: str
     text: str
+    origin: str = ""
 
 
 class TemplateFiles(Schema):
@@ -89,9 +90,12 @@ def import_templates(request: HttpRequest, body: TemplateFiles) -> HttpResponse:
     """Publish several templates, or save them as drafts. If any is invalid, none is stored.
 
     Without `force`, a file that equals an older version is skipped, and an edited one that would
-    replace someone's later work is 409.
+    replace someone's later work is 409. A file's `origin` is the SHA-256, in hex, of the text that
+    it was edited from.
     """
-    sources = [files.TemplateSource(storable(file.path), file.text) for file in body.files]
+    sources = [
+        files.TemplateSource(storable(file.path), file.text, file.origin) for file in body.files
+    ]
     try:
         results = imports.import_files(
             sources, author=current_user(request), as_drafts=body.draft, force=body.force

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from promptlab.accounts.models import User
 from promptlab.common.errors import Refused
 from promptlab.core.digests import digest
-from promptlab.core.schemas.document import parse
-from promptlab.task_templates.checks import top_level
+from promptlab.core.library import declared_version
 from promptlab.task_templates.diffs import Diff, line_diff, takes_back
 from promptlab.task_templates.models import Version
 from promptlab.task_templates.state import TemplateState
@@ -135,7 +134,7 @@ def apply(change: Change, seen: Seen | None) -> None:
         stored.save()
     for version in (change.live, change.draft):
         if version and version.pk is None:
-            add_version(stored, _on_latest(version, change), _declared_number(version.text))
+            add_version(stored, _on_latest(version, change), declared_version(version.text))
     set_versions(stored, change.live, change.draft, change.author)
 
 
@@ -146,8 +145,3 @@ def _on_latest(version: Version, change: Change) -> Version:
     if not (earlier and live and takes_back(earlier.text, version.text, live.text)):
         version.made_on = live
     return version
-
-
-def _declared_number(text: str) -> int:
-    declared = top_level(parse(text), "version")
-    return int(declared) if declared.isdecimal() and len(declared) <= 6 else 1

@@ -1,6 +1,7 @@
 """Templates as files: one file, a folder or a zip archive. It needs no Django."""
 
 import dataclasses
+import hashlib
 import io
 import os
 import zipfile
@@ -34,6 +35,7 @@ _SUFFIXES = (".yaml", ".yml")
 class TemplateSource(NamedTuple):
     path: str
     text: str
+    origin: str = ""  # the `text_digest` of what the file held before it was edited, if known
 
 
 class CheckedFile(NamedTuple):
@@ -42,6 +44,7 @@ class CheckedFile(NamedTuple):
     name: str
     text: str
     report: Report
+    origin: str = ""
 
 
 class FilesError(InputError):
@@ -59,6 +62,10 @@ def read_text(data: bytes, source: str) -> str:
             f"{source} is too large: a template has at most {MAX_CHARACTERS:,} characters."
         )
     return tidy(decode(data, source))
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def is_template_path(path: str) -> bool:
@@ -129,9 +136,7 @@ def check_shapes(sources: Sequence[TemplateSource], library: Library) -> list[Ch
         raise InputError(f"Give from 1 to {MAX_FILES} template files (.yaml or .yml).")
     checked: list[CheckedFile] = []
     for source in sources:
-        checked.append(
-            _check_shape(TemplateSource(source.path, tidy(source.text)), library, checked)
-        )
+        checked.append(_check_shape(source._replace(text=tidy(source.text)), library, checked))
     return checked
 
 
@@ -178,7 +183,7 @@ def _check_shape(
         )
     if not name and not faults:
         faults.append(Problem(line, kind.name_key, "Write the template's name here."))
-    return CheckedFile(source.path, kind.name, name, source.text, Report(faults, []))
+    return CheckedFile(source.path, kind.name, name, source.text, Report(faults, []), source.origin)
 
 
 def _kind_of(root: Node, path: str) -> Kind:

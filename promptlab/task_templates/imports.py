@@ -122,7 +122,7 @@ def _plan(
     older = None
     if version.pk is None and state.stored.pk:
         older = state.stored.versions.filter(text=file.text).order_by("number").last()
-        version.made_on = _exported_from(state, file.text, author)
+        version.made_on = _exported_from(state, file, author)
     objections = []
     if not as_drafts:
         objections = taking_back(state, version)
@@ -134,25 +134,35 @@ def _plan(
     return PlannedFile(file, version, change, older, " ".join(objections), force)
 
 
-def _exported_from(state: TemplateState, text: str, author: User | None) -> Version | None:
-    """The once-live version that `text` is nearest to, since a file does not name its source."""
+def _exported_from(
+    state: TemplateState, file: files.CheckedFile, author: User | None
+) -> Version | None:
+    """The once-live version that the file is nearest to, or its origin if that puts it behind.
+
+    Nearness alone takes two people's edits of one line for one that was made on the other. The
+    origin alone misses a file that a checkout has replaced.
+    """
     publications = Publication.objects.filter(version__template=state.stored).order_by("-pk")
     newest_first = [
         publication.version
         for publication in publications.select_related("version")[:_PUBLICATIONS_COMPARED]
     ]
-    words = Counter(_WORD.findall(text))
+    words = Counter(_WORD.findall(file.text))
 
     def distance(version: Version) -> int:
         theirs = Counter(_WORD.findall(version.text))
         return (words - theirs).total() + (theirs - words).total()
 
+    def known_up_to(source: Version) -> Version | None:
+        # Someone who keeps the file in git knows what their own earlier imports said.
+        since = newest_first[: newest_first.index(source)]
+        return state.live if all(_is_own_import(version, author) for version in since) else source
+
+    origin = next((v for v in newest_first if files.text_digest(v.text) == file.origin), None)
+    if origin and state.is_behind(file.text, known_up_to(origin)):
+        return origin
     nearest = min(newest_first, key=distance, default=None)
-    if nearest is None:
-        return None
-    # Someone who keeps the file in git knows what their own earlier imports said.
-    since = newest_first[: newest_first.index(nearest)]
-    return state.live if all(_is_own_import(version, author) for version in since) else nearest
+    return nearest and known_up_to(nearest)
 
 
 def _is_own_import(version: Version, author: User | None) -> bool:

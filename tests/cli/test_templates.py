@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from promptlab.core.library import builtin_library
 from tests.task_templates.texts import DEBUGGING, SQL_MIGRATION
 
@@ -61,3 +63,28 @@ def test_an_old_file_is_skipped_and_named_unless_forced(cli, tmp_path, migrated_
     assert done.stdout.startswith("task/debugging: skipped. It is the text of version 1")
     forced = cli("templates", "import", "old.yaml", "--force")
     assert forced.stdout == "task/debugging: published, version 3\n"
+
+
+@pytest.mark.slow
+def test_two_edits_of_one_line_clash_only_if_the_export_came_before_the_other(
+    cli, tmp_path, server
+):
+    file = tmp_path / "out/task/debugging.yaml"
+
+    def import_with(old, new, *options):
+        file.write_text(file.read_text("utf-8").replace(old, new), encoding="utf-8")
+        return cli("templates", "import", "out", *options)
+
+    cli("templates", "export", "out")
+    theirs = DEBUGGING.replace("senior software", "calm").encode()
+    server.request("PUT", "/api/v1/templates/task/debugging", theirs)
+
+    assert "takes back changes" in import_with("senior software", "patient").stderr
+    assert server.api("/templates/task/debugging") == theirs
+
+    assert "debugging: published" in import_with("patient", "quick", "--force").stdout
+    assert "debugging: published" in import_with("a quick", "a tidy").stdout
+
+    server.request("PUT", "/api/v1/templates/task/debugging", theirs)
+    cli("templates", "export", "out")
+    assert "debugging: published" in import_with("a calm", "a careful").stdout

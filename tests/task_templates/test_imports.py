@@ -1,9 +1,14 @@
 """An import changes only what its files were edited for."""
 
+import json
+
 import pytest
+import yaml
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from promptlab.core.library import declared_version
 from promptlab.task_templates import services
+from promptlab.task_templates.files import text_digest
 from promptlab.task_templates.models import Version
 from tests.tabs import Tab
 from tests.task_templates.texts import DEBUGGING, GATE, SQL_MIGRATION, edited
@@ -61,6 +66,29 @@ def test_an_edited_file_from_an_old_export_is_refused_and_can_be_merged_as_a_dra
 def test_a_file_from_the_latest_export_may_change_the_same_line_again(api):
     services.publish_text("task", "debugging", REWORDED, author=None)
     assert send(api, REWORDED.replace("patient", "quick")).json()["items"][0]["changed"]
+
+
+def test_an_outdated_origin_does_not_hide_that_a_checked_out_file_is_behind(api):
+    for text in (REWORDED, DEBUGGING):
+        services.publish_text("task", "debugging", text, author=None)
+    services.publish_text("task", "debugging", edited(DEBUGGING, "theirs"), author=None)
+    origin = text_digest(edited(DEBUGGING, "theirs"))
+    file = {"path": "a.yaml", "text": edited(REWORDED), "origin": origin}
+    assert api.post("/api/v1/templates", {"files": [file]}).status_code == 409
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        (SQL_MIGRATION.replace("version: 1", "version: 7"), 7),
+        (SQL_MIGRATION.replace("version: 1", '"version": +7'), 7),
+        (SQL_MIGRATION.replace("version: 1", "version:\n  1_0"), 10),
+        (SQL_MIGRATION.replace("version: 1", 'description: "a\nversion: 3\n"\nversion: 7'), 7),
+        (json.dumps(yaml.safe_load(SQL_MIGRATION) | {"version": 7}), 7),
+    ],
+)
+def test_the_declared_version_is_what_yaml_reads(api, text, number):
+    assert send(api, text).json()["items"][0]["version"] == declared_version(text) == number
 
 
 def test_a_file_kept_in_git_replaces_its_own_imports_but_no_other_draft(api):

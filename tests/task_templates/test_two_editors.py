@@ -1,10 +1,12 @@
 """Two editors work on one template in any order, often from pages that have gone out of date.
 
-Every line that they write is unique, so the test can tell who was shown what before it went.
+Every line that they write is unique, so the test can tell who was shown what before it went. The
+runs are seeded by the profile in conftest.py.
 """
 
 import itertools
 import re
+from collections import Counter
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -23,6 +25,8 @@ from promptlab.insights.lessons.models import Lesson
 from promptlab.insights.models import Trial
 from promptlab.task_templates import services
 from promptlab.task_templates.current import current_library
+from promptlab.task_templates.files import text_digest
+from tests.insights.lessons.cases import reply
 from tests.tabs import Tab, words_of
 
 EDITOR = "/admin/templates/task/haiku/"
@@ -38,6 +42,12 @@ constraints:
   - Mind rule3.
 """
 LESSONS = {"autumn": "Name autumn leaves early.", "river": "Let river water speak."}
+ACTIONS = (
+    *("Save draft", "Publish", "Discard", "Roll back"),
+    *("ticked files", "import by command", "refuse an import"),
+    *("Start the trial", "Publish the draft", "End the trial"),
+    *("Accept", "Save the new", "Undo"),
+)
 
 people = st.sampled_from([0, 1])
 places = st.integers(0, 5)
@@ -57,17 +67,16 @@ def state_numbers():
 
 
 class TwoEditors(RuleBasedStateMachine):
-    def __init__(self, clients, api):
+    def __init__(self, clients, api, done):
         super().__init__()
         self.undo = transaction.atomic()
         self.undo.__enter__()
         self.clients, self.api = clients, api
+        self.done = done  # how often each action has taken effect, over all runs
+        self.imported = set()
         self.numbers = itertools.count(4)
         services.publish_text("task", "haiku", START, author=None)
-        self.lessons = {
-            topic: Lesson.objects.create(key=topic, text=text, template="haiku", rules_version=1)
-            for topic, text in LESSONS.items()
-        }
+        self.lessons = {topic: Lesson.objects.get(key=topic) for topic in LESSONS}
         self.editors, self.histories, self.exports = {}, {}, [START]
         self.warned = {}  # by editor, what conflicts have shown since their text was last whole
         self.last_checked = None
@@ -101,7 +110,7 @@ class TwoEditors(RuleBasedStateMachine):
         tab = self.editors[who]
         text = self.edited(tab.text, how, place)
         self.warned[who] |= rules_in(tab.text) - rules_in(text)
-        tab = self.act(lambda: tab.press(button, text=text), self.warned[who], tab)
+        tab = self.act(tab, button, self.warned[who], text=text)
         for answer in answers:
             if tab.status != 409:
                 break
@@ -113,7 +122,7 @@ class TwoEditors(RuleBasedStateMachine):
                 assert added <= rules_in(tab.text)
             else:
                 self.warned[who] |= self.shown_in_conflict(tab)
-            tab = self.act(lambda tab=tab: tab.press(button), self.warned[who], tab)
+            tab = self.act(tab, button, self.warned[who])
         if tab.status == 200:
             self.warned[who] = set()
         else:
@@ -123,6 +132,8 @@ class TwoEditors(RuleBasedStateMachine):
 
     @rule(who=people, label=st.sampled_from(["Discard", "Roll back", "Merge them"]), agree=people)
     def press_in_the_editor(self, who, label, agree):
+        if not self.editors[who].button(label):
+            self.open_pages(who, from_live=False)
         self.press(self.editors[who], label, agree)
 
     @rule(who=people, number=st.integers(1, 6), agree=people)
@@ -149,7 +160,7 @@ class TwoEditors(RuleBasedStateMachine):
             self.edit(1 - who, "add", 0, "Save draft" if action == "draft" else "Publish", [])
         if ticks := [field["value"] for field in preview.fields("chosen")]:
             shown = rules_in(preview.words)
-            self.act(lambda: preview.press("ticked files", chosen=ticks), shown, preview)
+            self.act(preview, "ticked files", shown, chosen=ticks)
 
     @rule(age=places, draft=st.booleans())
     def import_an_unedited_export_by_command(self, age, draft):
@@ -162,11 +173,30 @@ class TwoEditors(RuleBasedStateMachine):
             assert (state(), item["changed"]) == (before, False)
             assert bool(item["skipped"]) == (files[0]["text"] != before.live.text)
 
-    @precondition(lambda self: state().draft and not state().trial)
+    @rule(age=places, place=places, draft=st.booleans())
+    def import_an_edited_export_by_command(self, age, place, draft):
+        before, text = state(), self.exported(age, place)
+        origin = self.exported(age, None)
+        files = [{"path": "haiku.yaml", "text": text, "origin": text_digest(origin)}]
+        answer = self.api.post("/api/v1/templates", {"files": files, "draft": draft})
+        if answer.status_code == 409:
+            assert state() == before
+            self.done["refuse an import"] += 1
+            return
+        # A command shows nothing first, so it may replace only what its own files have said.
+        assert self.gone_since(before) <= self.imported
+        self.imported |= rules_in(text)
+        self.done["import by command"] += 1
+
+    @precondition(lambda self: not state().trial)
     @rule(who=people)
     def start_a_trial(self, who):
+        if not state().draft:
+            self.open_pages(who, from_live=False)
+            self.edit(who, "add", 0, "Save draft", [])
         form = {"draft": state().draft.pk, "share": 50, "measure": "first_pass"}
         assert self.clients[who].post("/scoreboard/", form).status_code == 302
+        self.done["Start the trial"] += 1
 
     @precondition(lambda self: state().trial)
     @rule(who=people, label=st.sampled_from(["Publish the draft", "End the trial"]), agree=people)
@@ -176,14 +206,14 @@ class TwoEditors(RuleBasedStateMachine):
         removed = rules_in(tried.made_on.text) - rules_in(tried.text)
         self.press(Tab(self.clients[who], state().trial.url), label, agree, removed)
 
-    @rule(who=people, topic=lessons, label=st.sampled_from(["Accept", "Undo", "Save the new"]))
-    def decide_on_a_lesson(self, who, topic, label):
+    @rule(who=people, topic=lessons, if_in_force=st.sampled_from(["Undo", "Save the new"]))
+    def decide_on_a_lesson(self, who, topic, if_in_force):
         tab = Tab(self.clients[who], self.lessons[topic].get_absolute_url())
-        if tab.button(label):
-            text = f"{LESSONS[topic][:-1]}, take {next(self.numbers)}."
-            typed = {"text": text} if label == "Save the new" else {}
-            answer = self.act(lambda: tab.press(label, **typed), set(), tab)
-            assert answer.status == 200 or "on trial" in answer.words
+        label = "Accept" if tab.button("Accept") else if_in_force
+        text = f"{LESSONS[topic][:-1]}, take {next(self.numbers)}."
+        typed = {"text": text} if label == "Save the new" else {}
+        answer = self.act(tab, label, set(), **typed)
+        assert answer.status == 200 or "on trial" in answer.words
 
     # How they do it
 
@@ -227,29 +257,36 @@ class TwoEditors(RuleBasedStateMachine):
             known = rules_in(target.text)
         if label == "Merge them" and state().draft:
             known = rules_in(state().draft.made_on.text) - rules_in(state().live.text)
-        asked = self.act(lambda: tab.press(label), known, tab)
+        asked = self.act(tab, label, known)
         if asked.status == 409 and agree:
             confirm = asked.response.context["action"]
-            self.act(lambda: asked.press(confirm), rules_in(asked.words), asked)
+            self.act(asked, confirm, rules_in(asked.words))
+            self.done[label] += 1
 
-    def act(self, action, known, tab):
+    def act(self, tab, label, known, **typed):
         """No line goes unless its remover knew, and no trial ends unless their page said so."""
         before = state()
-        answer = action()
+        answer = tab.press(label, **typed)
         after = state()
         assert answer.status in (200, 409, 422), answer.words
         if answer.status != 200:
             assert after == before
-        gone = rules_in(before.live.text) - rules_in(after.live.text)
-        if before.draft:
-            unpublished = rules_in(before.draft.text) - rules_in(before.live.text)
-            gone |= unpublished - rules_in(after.live.text + after.stored.working.text)
-        assert gone <= known | (self.cut_from_draft & rules_in(tab.words))
+        assert self.gone_since(before) <= known | (self.cut_from_draft & rules_in(tab.words))
         if after.draft and after.draft != before.draft:
             self.cut_from_draft |= known & (rules_in(after.live.text) - rules_in(after.draft.text))
         if before.trial and not after.trial:
             assert "ends the trial" in tab.words or tab.url == before.trial.url
+        if after != before:
+            self.done[label] += 1
         return answer
+
+    def gone_since(self, before):
+        after = state()
+        gone = rules_in(before.live.text) - rules_in(after.live.text)
+        if before.draft:
+            unpublished = rules_in(before.draft.text) - rules_in(before.live.text)
+            gone |= unpublished - rules_in(after.live.text + after.stored.working.text)
+        return gone
 
     # What must always hold
 
@@ -271,7 +308,7 @@ class TwoEditors(RuleBasedStateMachine):
         for topic, lesson in self.lessons.items():
             page = Tab(reader, lesson.get_absolute_url())
             lines = re.findall(rf"^- (.*{topic}.*)$", sent["enhanced"], re.M)
-            assert ("In force" in page.words) == bool(lines)
+            assert (page.status, "In force" in page.words) == (200, bool(lines))
             assert not lines or page.text in lines
 
         trials = current_library().trials
@@ -286,8 +323,13 @@ class TwoEditors(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_no_text_is_replaced_unknowingly_and_every_page_agrees_with_the_prompts(client_as, api):
     clients = [client_as("editor"), client_as("editor")]
+    for topic, text in LESSONS.items():
+        case = reply(api)  # a proposal that has none is not shown
+        lesson = Lesson.objects.create(key=topic, text=text, template="haiku", rules_version=1)
+        lesson.cases.create(interaction=case)
+    done = Counter()
     run_state_machine_as_test(
-        lambda: TwoEditors(clients, api),
+        lambda: TwoEditors(clients, api, done),
         # Shrinking a failure would take many minutes, and its steps are printed either way.
         settings=settings(
             max_examples=20,
@@ -296,3 +338,6 @@ def test_no_text_is_replaced_unknowingly_and_every_page_agrees_with_the_prompts(
             suppress_health_check=list(HealthCheck),
         ),
     )
+    print(done)
+    # A renamed button, or an action that is always refused, would leave nothing to check.
+    assert [action for action in ACTIONS if not done[action]] == []
