@@ -43,7 +43,7 @@ constraints:
 """
 LESSONS = {"autumn": "Name autumn leaves early.", "river": "Let river water speak."}
 ACTIONS = (
-    *("Save draft", "Publish", "Discard", "Roll back"),
+    *("Save draft", "Publish", "Merge their changes", "Discard", "Roll back"),
     *("ticked files", "import by command", "refuse an import"),
     *("Start the trial", "Publish the draft", "End the trial"),
     *("Accept", "Save the new", "Undo"),
@@ -67,18 +67,19 @@ def state_numbers():
 
 
 class TwoEditors(RuleBasedStateMachine):
-    def __init__(self, clients, api, done):
+    def __init__(self, clients, api):
         super().__init__()
         self.undo = transaction.atomic()
         self.undo.__enter__()
         self.clients, self.api = clients, api
-        self.done = done  # how often each action has taken effect, over all runs
+        self.done = Counter()  # how often each action has taken effect
         self.imported = set()
         self.numbers = itertools.count(4)
         services.publish_text("task", "haiku", START, author=None)
         self.lessons = {topic: Lesson.objects.get(key=topic) for topic in LESSONS}
         self.editors, self.histories, self.exports = {}, {}, [START]
         self.warned = {}  # by editor, what conflicts have shown since their text was last whole
+        self.had = {}  # by editor, every line that has been in their text since then
         self.last_checked = None
         self.cut_from_draft = set()  # live lines that someone knowingly left out of a draft
         api.post(f"/api/v1/lessons/{self.lessons['autumn'].pk}/accept", {})
@@ -95,7 +96,7 @@ class TwoEditors(RuleBasedStateMachine):
     def open_pages(self, who, from_live):
         self.editors[who] = Tab(self.clients[who], EDITOR + "?from=live" * from_live)
         self.editors[who].shown = state_numbers()
-        self.warned[who] = set()
+        self.warned[who], self.had[who] = set(), set()
         self.histories[who] = Tab(self.clients[who], f"{EDITOR}history/")
         self.histories[who].shown = state_numbers()
 
@@ -110,6 +111,7 @@ class TwoEditors(RuleBasedStateMachine):
         tab = self.editors[who]
         text = self.edited(tab.text, how, place)
         self.warned[who] |= rules_in(tab.text) - rules_in(text)
+        self.had[who] |= rules_in(tab.text)
         tab = self.act(tab, button, self.warned[who], text=text)
         for answer in answers:
             if tab.status != 409:
@@ -118,17 +120,25 @@ class TwoEditors(RuleBasedStateMachine):
                 theirs = rules_in(tab.response.context["clash"].theirs.text)
                 tab = tab.press("Merge their changes")
                 # The page says that their changes are in, so it must not have dropped one.
-                added = {name for name in theirs if name not in self.had[who]}
-                assert added <= rules_in(tab.text)
+                assert theirs - self.had[who] <= rules_in(tab.text)
+                self.had[who] |= theirs
+                self.done["Merge their changes"] += 1
             else:
                 self.warned[who] |= self.shown_in_conflict(tab)
             tab = self.act(tab, button, self.warned[who])
         if tab.status == 200:
-            self.warned[who] = set()
+            self.warned[who], self.had[who] = set(), set()
         else:
             self.warned[who] |= self.shown_in_conflict(tab)
         tab.shown = state_numbers()
         self.editors[who] = tab
+
+    @rule(who=people, place=places)
+    def meet_two_conflicts_and_merge(self, who, place):
+        for answers in ([], ["merge"]):
+            self.open_pages(1 - who, from_live=False)
+            self.edit(1 - who, "add", 0, "Save draft", [])
+            self.edit(who, "add", place, "Save draft", answers)
 
     @rule(who=people, label=st.sampled_from(["Discard", "Roll back", "Merge them"]), agree=people)
     def press_in_the_editor(self, who, label, agree):
@@ -233,15 +243,6 @@ class TwoEditors(RuleBasedStateMachine):
         text = self.exports[-1 - age % len(self.exports)]
         return text if place is None else self.edited(text, "add", place)
 
-    @property
-    def had(self):
-        """By editor, the lines of the version that their text was made from."""
-        made_from = {
-            who: state().version(int(tab.fields("ancestor")[0]["value"]))
-            for who, tab in self.editors.items()
-        }
-        return {who: rules_in(version.text) for who, version in made_from.items()}
-
     def shown_in_conflict(self, tab):
         sections = re.findall(
             r'<section class="card stack clash".*?</section>', tab.response.text, re.S
@@ -320,16 +321,21 @@ class TwoEditors(RuleBasedStateMachine):
             assert self.enhanced(task_id=task)["template"]["version"] == trial.version
 
 
-@pytest.mark.slow
-def test_no_text_is_replaced_unknowingly_and_every_page_agrees_with_the_prompts(client_as, api):
+@pytest.fixture
+def start(client_as, api):
+    """Makes a machine, whose teardown puts the database back as it is here."""
     clients = [client_as("editor"), client_as("editor")]
     for topic, text in LESSONS.items():
         case = reply(api)  # a proposal that has none is not shown
         lesson = Lesson.objects.create(key=topic, text=text, template="haiku", rules_version=1)
         lesson.cases.create(interaction=case)
-    done = Counter()
+    return lambda: TwoEditors(clients, api)
+
+
+@pytest.mark.slow
+def test_no_text_is_replaced_unknowingly_and_every_page_agrees_with_the_prompts(start):
     run_state_machine_as_test(
-        lambda: TwoEditors(clients, api, done),
+        start,
         # Shrinking a failure would take many minutes, and its steps are printed either way.
         settings=settings(
             max_examples=20,
@@ -338,6 +344,36 @@ def test_no_text_is_replaced_unknowingly_and_every_page_agrees_with_the_prompts(
             suppress_health_check=list(HealthCheck),
         ),
     )
-    print(done)
-    # A renamed button, or an action that is always refused, would leave nothing to check.
-    assert [action for action in ACTIONS if not done[action]] == []
+
+
+@pytest.mark.slow
+def test_each_of_the_machines_actions_takes_effect(start):
+    """A renamed button, or an action that is always refused, would leave it nothing to check."""
+    machine = start()
+    steps = [
+        (machine.export,),
+        (machine.import_an_edited_export_by_command, 0, 0, False),
+        (machine.import_in_the_admin, 0, 0, 1, "publish", False),
+        (machine.decide_on_a_lesson, 0, "river", "Undo"),
+        (machine.decide_on_a_lesson, 1, "river", "Save the new"),
+        (machine.decide_on_a_lesson, 1, "autumn", "Undo"),
+        (machine.open_pages, 0, False),
+        (machine.edit, 0, "add", 0, "Publish", []),
+        (machine.import_an_edited_export_by_command, 0, 0, False),
+        (machine.press_in_the_editor, 0, "Roll back", 1),
+        (machine.open_pages, 0, False),
+        (machine.meet_two_conflicts_and_merge, 0, 3),
+        (machine.start_a_trial, 0),
+        (machine.conclude_the_trial, 1, "End the trial", 1),
+        (machine.start_a_trial, 0),
+        (machine.press_in_the_editor, 1, "Discard", 1),
+        (machine.start_a_trial, 0),
+        (machine.conclude_the_trial, 1, "Publish the draft", 1),
+    ]
+    try:
+        for step, *arguments in steps:
+            step(*arguments)
+            machine.the_pages_agree_with_the_prompts()
+    finally:
+        machine.teardown()
+    assert [action for action in ACTIONS if not machine.done[action]] == []
