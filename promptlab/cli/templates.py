@@ -33,6 +33,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     export.add_argument("--only", metavar="KIND/NAME", help="export this one template")
     import_.add_argument("--draft", action="store_true", help="save drafts, and publish nothing")
     import_.add_argument(
+        "--dry-run", action="store_true", help="show what would change, and change nothing"
+    )
+    import_.add_argument(
         "--force",
         action="store_true",
         help="also take files that equal an older version, or that replace someone's later work",
@@ -181,9 +184,13 @@ def _import(args: argparse.Namespace) -> None:
     if connection := current_connection():
         files = [source._asdict() for source in sources]
         body = {"files": files, "draft": args.draft, "force": args.force}
-        items = call(connection, "POST", "/api/v1/templates", body, timeout=120)["items"]
+        route = "/api/v1/templates/preview" if args.dry_run else "/api/v1/templates"
+        items = call(connection, "POST", route, body, timeout=120)["items"]
     else:
         items = _import_here(sources, args)
+    if args.dry_run:
+        _report_preview(items, args)
+        return
     for source, item in zip(sources, items, strict=True):
         is_live = not (args.draft or item.get("skipped"))
         if source.origin and is_live:
@@ -198,8 +205,11 @@ def _import_here(sources: "list[TemplateSource]", args: argparse.Namespace) -> l
 
     bootstrap.prepare()
     from promptlab.common.errors import Refused
-    from promptlab.task_templates.imports import import_files
+    from promptlab.task_templates.imports import import_files, preview
 
+    if args.dry_run:
+        plan = preview(sources, author=None, as_drafts=args.draft, force=args.force)
+        return [planned.to_preview() for planned in plan]
     try:
         results = import_files(sources, author=None, as_drafts=args.draft, force=args.force)
     except Refused as refusal:
@@ -220,3 +230,24 @@ def _report(items: Iterable[dict[str, Any]], args: argparse.Namespace) -> None:
             print(f"{template}: {state}, version {item['version']}")
             for effect in item.get("side_effects", ()):
                 print(f"  {effect}")
+
+
+def _report_preview(items: list[dict[str, Any]], args: argparse.Namespace) -> None:
+    for item in items:
+        template = f"{item['kind']}/{item['name']}"
+        if args.json:
+            print_json(item)
+        elif item["skipped"]:
+            print(f"{template}: would be skipped. {item['skipped']}")
+        elif item["changed"]:
+            print(f"{template}: would be {'saved as a draft' if args.draft else 'published'}")
+            for line in (*item["side_effects"], *item["diff"]):
+                print(f"  {line}")
+    if refused := [f"{item['kind']}/{item['name']}" for item in items if item["refused"]]:
+        raise InputError(
+            f"The import would be refused, since it replaces later work in {', '.join(refused)}. "
+            f"Start from a new export, or add --force."
+        )
+    if not args.json:
+        changed = plural(sum(item["changed"] for item in items), "template")
+        print(f"{changed} would change. Nothing was imported.")

@@ -22,6 +22,7 @@ from promptlab.core.text import storable
 from promptlab.task_templates import files, imports, services
 from promptlab.task_templates.api_schemas import (
     ImportedVersion,
+    PreviewedImport,
     PublishedByTeam,
     StoredVersion,
     TemplateRefusal,
@@ -93,18 +94,39 @@ def import_templates(request: HttpRequest, body: TemplateFiles) -> HttpResponse:
     replace someone's later work is 409. A file's `origin` is the SHA-256, in hex, of the text that
     it was edited from.
     """
-    sources = [
-        files.TemplateSource(storable(file.path), file.text, file.origin) for file in body.files
-    ]
     try:
         results = imports.import_files(
-            sources, author=current_user(request), as_drafts=body.draft, force=body.force
+            _sources(body), author=current_user(request), as_drafts=body.draft, force=body.force
         )
     except files.FilesError as error:
-        problems = [{"path": path, **problem._asdict()} for path, problem in error.problems]
-        return _invalid(error, problems)
-    items = [result.to_dict() for result in results]
-    return JsonResponse({"items": items, "count": len(items)})
+        return _invalid_files(error)
+    return JsonResponse({"items": [one.to_dict() for one in results], "count": len(results)})
+
+
+# A route of its own: an older server would ignore an unknown key, and publish.
+@router.post(
+    "/templates/preview",
+    auth=Bearer(Role.EDITOR),
+    response={200: list_of(PreviewedImport), 422: TemplateRefusal},
+)
+def preview_templates(request: HttpRequest, body: TemplateFiles) -> HttpResponse:
+    """What importing these files would do. Nothing is stored."""
+    try:
+        plan = imports.preview(
+            _sources(body), author=current_user(request), as_drafts=body.draft, force=body.force
+        )
+    except files.FilesError as error:
+        return _invalid_files(error)
+    return JsonResponse({"items": [one.to_preview() for one in plan], "count": len(plan)})
+
+
+def _sources(body: TemplateFiles) -> list[files.TemplateSource]:
+    return [files.TemplateSource(storable(one.path), one.text, one.origin) for one in body.files]
+
+
+def _invalid_files(error: files.FilesError) -> HttpResponse:
+    problems = [{"path": path, **problem._asdict()} for path, problem in error.problems]
+    return _invalid(error, problems)
 
 
 @router.get(

@@ -59,6 +59,16 @@ class ImportedVersion(StoredVersion):
     side_effects: list[str] = Field(description="Such as ending a trial, a sentence each.")
 
 
+class PreviewedImport(ResponseSchema):
+    kind: str
+    name: str
+    changed: bool
+    skipped: str | None = Field(description="Why the file would be passed over.")
+    refused: str | None = Field(description="Whose work the file would replace.")
+    side_effects: list[str]
+    diff: list[str] = Field(description="The lines that would go and come, after `-` and `+`.")
+
+
 @fields_of(Problem)
 class TemplateProblem(ResponseSchema):
     path: str | None = Field(None, description="The file, where several were sent.")

@@ -43,6 +43,15 @@ class Diff(NamedTuple):
     added: int
     removed: int
 
+    def as_lines(self) -> list[str]:
+        """For a terminal: only the lines that differ, each after its sign."""
+        signs = {"removed": "-", "added": "+"}
+        return [
+            f"{signs[row.tag]} {''.join(text for text, _ in row.pieces)}".rstrip()
+            for row in self.rows
+            if row.tag in signs
+        ]
+
 
 def _changes(old: list[str], new: list[str]) -> list[_Stretch]:
     # The common head and tail are cut off first, which leaves little to match after most edits.

@@ -51,6 +51,18 @@ class PlannedFile(NamedTuple):
             "side_effects": effects,
         }
 
+    def to_preview(self) -> dict[str, Any]:
+        change = self.change if self.is_stored else None
+        return {
+            "kind": self.file.kind,
+            "name": self.file.name,
+            "changed": change is not None,
+            "skipped": self.skipped or None,
+            "refused": self.objection if change and self.objection and not self.forced else None,
+            "side_effects": change.side_effects if change else [],
+            "diff": change.diff.as_lines() if change else [],
+        }
+
 
 class StaleImport(Refused):
     def __init__(self) -> None:
@@ -58,10 +70,14 @@ class StaleImport(Refused):
 
 
 def preview(
-    sources: Sequence[files.TemplateSource], *, author: User | None, as_drafts: bool
+    sources: Sequence[files.TemplateSource],
+    *,
+    author: User | None,
+    as_drafts: bool,
+    force: bool = False,
 ) -> list[PlannedFile]:
     """What each file would do. It raises FilesError, but for no file that would be passed over."""
-    return _checked_plan(sources, author, as_drafts, force=False)
+    return _checked_plan(sources, author, as_drafts, force)
 
 
 def import_files(

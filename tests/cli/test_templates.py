@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -80,6 +81,10 @@ def test_two_edits_of_one_line_clash_only_if_the_export_came_before_the_other(
     server.request("PUT", "/api/v1/templates/task/debugging", theirs)
 
     assert "takes back changes" in import_with("senior software", "patient").stderr
+    tried = cli("templates", "import", "out", "--dry-run")
+    assert (tried.returncode, "later work in task/debugging" in tried.stderr) == (2, True)
+    forced = cli("templates", "import", "out", "--dry-run", "--force").stdout
+    assert re.search(r"\n  - .*a calm .*\n  \+ .*a patient .*\n1 template would change", forced)
     assert server.api("/templates/task/debugging") == theirs
 
     assert "debugging: published" in import_with("patient", "quick", "--force").stdout

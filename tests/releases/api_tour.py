@@ -171,6 +171,7 @@ class Tour:
         self.call("PUT /templates/{kind}/{name}", "task", "haiku", body=TEMPLATE + b"# Ours\n")
         self.call("GET /templates/{kind}/{name}", "task", "haiku")
         files = [{"path": "haiku.yaml", "text": TEMPLATE.decode()}]
+        self.call("POST /templates/preview", body={"files": files})
         self.call("POST /templates", body={"files": files, "draft": True})
 
     def projects(self):
