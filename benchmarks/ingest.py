@@ -19,6 +19,7 @@ import urllib.parse
 import urllib.request
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
@@ -34,7 +35,17 @@ from benchmarks.serving import (
 )
 
 
-def measure_otlp(shared: Path, home: Path, traces: int) -> float:
+class Rate(NamedTuple):
+    """Traces a second."""
+
+    clock: float
+    cpu: float
+
+    def __str__(self) -> str:
+        return f"{self.clock:,.0f} a second, {self.cpu:,.0f} a CPU second"
+
+
+def measure_otlp(shared: Path, home: Path, traces: int) -> Rate:
     token = command_output(home, "token", "create", "load")
     with server(home) as (url, pid):
         send_traces(shared, url, token, 200, seed=2)  # warms it up
@@ -44,11 +55,7 @@ def measure_otlp(shared: Path, home: Path, traces: int) -> float:
         stored = stored_interactions(url, token) - 200
     if stored != traces:
         raise SystemExit(f"{traces:,} traces were acknowledged, and {stored:,} are stored.")
-    print(
-        f"OTLP, stored and audited: {traces / seconds:,.0f} a second, {traces / used:,.0f} a CPU "
-        f"second"
-    )
-    return traces / seconds
+    return Rate(traces / seconds, traces / used)
 
 
 def measure_workbench(shared: Path, home: Path, traces: int) -> None:
@@ -93,7 +100,7 @@ def measure_workbench(shared: Path, home: Path, traces: int) -> None:
     )
 
 
-def measure_floor(shared: Path, home: Path, traces: int) -> float:
+def measure_floor(shared: Path, home: Path, traces: int) -> Rate:
     """A loop that only decodes the same requests and inserts three rows a trace, as durably."""
     tool = runpy.run_path(str(shared / "tools" / "otlp_load.py"))
     bodies = [body for body, _ in tool["build_batches"](traces, 100, 1)]
@@ -115,10 +122,7 @@ def measure_floor(shared: Path, home: Path, traces: int) -> float:
             with database:
                 database.executemany("INSERT INTO spans VALUES (?, ?)", rows)
         clock, cpu = time.monotonic() - clock, time.process_time() - cpu
-    print(
-        f"Decode and insert only: {traces / clock:,.0f} a second, {traces / cpu:,.0f} a CPU second"
-    )
-    return traces / clock
+    return Rate(traces / clock, traces / cpu)
 
 
 def write_rows(path: Path, rows: int) -> None:
@@ -188,9 +192,12 @@ def main() -> None:
                 f"{large[1] / small[1]:.2f} the memory"
             )
         ours = measure_otlp(args.shared, homes[0], args.traces)
+        floor = measure_floor(args.shared, homes[0], args.traces)
+        print(f"OTLP, stored and audited: {ours}")
+        print(f"Decode and insert only: {floor}")
         print(
-            f"promptlab runs at 1/{measure_floor(args.shared, homes[0], args.traces) / ours:.1f} "
-            f"of that loop"
+            f"promptlab runs at 1/{floor.clock / ours.clock:.1f} of that loop by the clock, and "
+            f"1/{floor.cpu / ours.cpu:.1f} by CPU time"
         )
         measure_workbench(args.shared, homes[0], args.traces * 3)
 

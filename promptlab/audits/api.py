@@ -1,14 +1,16 @@
+import contextlib
 import json
 from dataclasses import replace
 from typing import Any
 
+from django.db import OperationalError
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Query
 
 from promptlab.accounts.access import Bearer, current_token
 from promptlab.accounts.models import Role
-from promptlab.audits import counts, deletion, retries, store
+from promptlab.audits import counts, deletion, retries, store, traces
 from promptlab.audits.api_schemas import DeletedAgent, PostedAudit, RetryVerdict, StoredAudit
 from promptlab.audits.import_tallies import command_job
 from promptlab.audits.models import Agent, Channel, DailyCount, Interaction, Nudge, Outcome
@@ -130,7 +132,11 @@ def list_interactions(
         rows = rows.filter(outcome=outcome)
         tallies = tallies.filter(result=outcome)
     if trace_id:
-        rows = rows.filter(trace_id__in={identifier(trace_id), identifier(trace_id).lower()})
+        spellings = {identifier(trace_id), identifier(trace_id).lower()}
+        rows = rows.filter(trace_id__in=spellings)
+        # Whoever asks for a trace sees all that was acknowledged of it, unless the disk is full.
+        with contextlib.suppress(OperationalError):
+            traces.read_waiting(spellings)
     if task_id:
         rows = rows.filter(task_id=identifier(task_id))
     if not retries:

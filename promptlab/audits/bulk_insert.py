@@ -1,14 +1,34 @@
-"""Inserting many rows at once.
+"""Making and inserting many rows at once.
 
 `bulk_create` spends longer on building its SQL than the audit takes.
 """
 
+import functools
 import json
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection, models
+
+M = TypeVar("M", bound=models.Model)
+
+
+def new_row(model: type[M], /, **values: Any) -> M:
+    """`model(**values)` in half the time, since Django takes values faster by position.
+
+    Give a foreign key by its id, and every field whose default is a function.
+    """
+    return model(*(_defaults(model) | values).values())
+
+
+@functools.cache
+def _defaults(model: type[models.Model]) -> dict[str, Any]:
+    defaults = {}
+    for field in model._meta.concrete_fields:
+        is_made_afresh = field.has_default() and callable(field.default)
+        defaults[field.attname] = None if is_made_afresh else field.get_default()
+    return defaults
 
 
 def insert(rows: Sequence[models.Model]) -> None:

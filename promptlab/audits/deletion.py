@@ -6,7 +6,14 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from promptlab.audits.counts import Changes
 from promptlab.audits.import_tallies import move_tallies
-from promptlab.audits.models import Agent, Interaction, Nudge, PendingTrace, TaskOutcome
+from promptlab.audits.models import (
+    Agent,
+    Interaction,
+    LaterSteps,
+    Nudge,
+    PendingTrace,
+    TaskOutcome,
+)
 from promptlab.common.models import FormerName
 from promptlab.common.retention import erase, scrub
 from promptlab.common.transactions import write_transaction
@@ -54,6 +61,7 @@ def delete_interactions(rows: QuerySet[Interaction]) -> int:
         keys, agents, traces = zip(*batch, strict=True)
         with write_transaction():
             PendingTrace.objects.filter(pk__in=set(traces)).delete()
+            LaterSteps.objects.filter(trace_id__in=set(traces)).delete()
             list(Agent.objects.select_for_update().filter(pk__in=set(agents)).order_by("name"))
             deleted += remove(keys)
     scrub()

@@ -8,6 +8,7 @@ from promptlab.audits import store
 from promptlab.audits.models import Channel, Nudge, Outcome
 from promptlab.audits.preparation import PreparedInteraction, Preparer
 from promptlab.audits.retries import set_result
+from promptlab.audits.size_limits import MAX_PART, MAX_TEXT, both_ends
 from promptlab.common.inbox import InboxRecord
 from promptlab.core.audit.interaction import Interaction
 from promptlab.core.audit.retry import RetryResult, judge_retry
@@ -93,7 +94,7 @@ def _audit(interaction: Interaction, fields: dict[str, Any]) -> Audit:
                 rule=label(fields, "rule") or None,
                 unverified=fields.get("unverified") is True,
                 semantic=_semantic(fields.get("semantic")),
-                nudge_prompt=label(fields, "nudge_prompt") or None,
+                nudge_prompt=both_ends(label(fields, "nudge_prompt"), MAX_TEXT) or None,
                 nudge_template=template,
                 nudge_template_version=template_version,
                 rules_version=version,
@@ -114,5 +115,5 @@ def _template(value: object) -> tuple[str | None, int | None]:
 def _semantic(value: object) -> SemanticAnalysis | None:
     names = SemanticAnalysis.__dataclass_fields__.keys()
     if isinstance(value, dict) and names <= value.keys():
-        return SemanticAnalysis(**{name: value[name] for name in names})
+        return SemanticAnalysis(**{name: both_ends(value[name], MAX_PART) for name in names})
     return None

@@ -5,24 +5,28 @@ This is the slow part, and takes no lock.
 
 import secrets
 from dataclasses import dataclass
-from typing import Any
 
 from django.utils import timezone
 
+from promptlab.audits.bulk_insert import new_row
 from promptlab.audits.models import Channel, ImportJob, Interaction
+from promptlab.audits.size_limits import (
+    MAX_PART,
+    MAX_TEXT,
+    both_ends,
+    cut_calls,
+    cut_context,
+    cut_evidence,
+)
 from promptlab.core.audit.complaints import complains
 from promptlab.core.audit.interaction import Interaction as CoreInteraction
-from promptlab.core.audit.interaction import ToolCall
 from promptlab.core.audit.prices import cost_of
 from promptlab.core.audit.usage import MAX_COST, Usage
 from promptlab.core.audit.verdict import Audit, audit
 from promptlab.core.traces.redaction import Masker, identifier
-from promptlab.core.traces.values import as_text
 from promptlab.task_templates.current import current_library, current_settings
 
 UNNAMED = "unnamed"
-MAX_TEXT = 200_000
-MAX_TOOL_TEXT = 20_000
 
 
 @dataclass
@@ -47,7 +51,7 @@ class Preparer:
         self.masker = Masker()
         self._source, self._is_sample = source, is_sample
         self._job_id = job.pk if job else None
-        self._default_agent = identifier(default_agent) or UNNAMED
+        self.default_agent = identifier(default_agent) or UNNAMED
 
     def draft(self, interaction: CoreInteraction) -> PreparedInteraction:
         # Masked first, so that the evidence and the nudge quote the text that is stored.
@@ -58,7 +62,10 @@ class Preparer:
     def from_audit(self, verdict: Audit) -> PreparedInteraction:
         found, now = verdict.interaction, timezone.now()
         by_rules = verdict.rules_verdict or vars(verdict)
-        row = Interaction(
+        tools = None if found.tools is None else cut_calls(found.tools)
+        failed_tools = {tool["name"] for tool in tools or () if tool["status"] == "error"}
+        row = new_row(
+            Interaction,
             key=found.id or secrets.token_hex(16),
             created=min(found.timestamp or now, now),
             source=self._source,
@@ -77,23 +84,21 @@ class Preparer:
             signal=identifier(verdict.signal),
             certainty=verdict.certainty,
             rules_version=verdict.rules_version,
-            failed_tools=sorted(
-                {tool.name for tool in found.tools or () if tool.status == "error"}
-            ),
-            explanation=by_rules["explanation"],
-            evidence=list(verdict.evidence),
+            failed_tools=sorted(failed_tools),
+            explanation=both_ends(by_rules["explanation"], MAX_PART),
+            evidence=cut_evidence(verdict.evidence),
             rule=identifier(verdict.rule) or None,
             semantic=verdict.semantic and verdict.semantic.to_dict(),
-            unfinished=found.unfinished or "",
+            unfinished=both_ends(found.unfinished or "", MAX_PART),
             prompt=both_ends(found.prompt, MAX_TEXT),
             response=both_ends(found.response, MAX_TEXT),
-            context=found.context,
-            tools=None if found.tools is None else [_stored_tool(tool) for tool in found.tools],
+            context=cut_context(found.context),
+            tools=tools,
         )
         if found.usage:
             _meter(row, found.usage)
         row.settle()
-        return PreparedInteraction(found.agent or self._default_agent, row, verdict)
+        return PreparedInteraction(found.agent or self.default_agent, row, verdict)
 
 
 def _meter(row: Interaction, usage: Usage) -> None:
@@ -103,24 +108,3 @@ def _meter(row: Interaction, usage: Usage) -> None:
     cost = cost_of(usage, row.model, row.created)
     if cost is not None and cost <= MAX_COST:
         row.cost_nanos = round(cost * 10**9)
-
-
-def _stored_tool(tool: ToolCall) -> dict[str, Any]:
-    return {
-        **tool.to_dict(),
-        **{
-            key: both_ends(getattr(tool, key), MAX_TOOL_TEXT)
-            for key in ("result", "arguments", "error")
-        },
-    }
-
-
-def both_ends(value: Any, limit: int) -> Any:
-    """A long text without its middle: a test run's verdict, or an admission, comes last."""
-    text = as_text(value)
-    if len(text) <= limit:
-        return value
-    return (
-        f"{text[: limit // 2]}\n[… {len(text) - limit:,} characters left out …]\n"
-        f"{text[-limit // 2 :]}"
-    )

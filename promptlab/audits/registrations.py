@@ -9,7 +9,7 @@ from promptlab.audits.models import ImportJob, Interaction, TaskOutcome
 from promptlab.audits.teacher.models import TeacherAudit
 from promptlab.audits.teacher.queue import queue_audits
 from promptlab.audits.teacher.runner import run_audit
-from promptlab.audits.traces import forget_old_steps
+from promptlab.audits.traces import forget_old_steps, read_quiet_traces
 from promptlab.audits.unread.senders import forget_quiet_senders
 from promptlab.common import background, inbox, jobs, retention
 
@@ -23,6 +23,7 @@ def _forget(cutoff: datetime) -> None:
 inbox.register("interaction", receive)
 jobs.register(ImportJob, run_import)
 jobs.register(TeacherAudit, run_audit)
+background.every(1, read_quiet_traces)
 background.every(600, forget_old_steps)
 background.every(5, drop_spent_uploads)
 background.every(5, queue_audits)

@@ -4,12 +4,15 @@ import contextlib
 import http.client
 import importlib
 import json
+import random
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests import services
+from tests.audits.long_runs import long_run
+from tests.core.traces.samples import otlp_json
 from tests.gates.runs import attempt
 from tests.model_server import ModelServer, Reply
 from tests.server import PROMPTLAB, Server, Visitor, wait_for
@@ -97,6 +100,24 @@ def test_nothing_is_lost_or_done_twice_when_a_node_and_a_worker_are_killed(nodes
     assert len(replies) == survivor.api("/gate-runs?limit=1")["count"] == 120
     assert sum(bool(reply["nudge_id"]) for reply in replies) == 5
     assert survivor.api("/scoreboard")["items"][0]["tasks"] == 5
+
+
+@pytest.mark.slow
+def test_a_long_trace_that_is_split_between_nodes_is_read_whole_by_the_survivor(nodes):
+    spans = long_run(300)
+    random.Random(1).shuffle(spans)
+
+    def send(number):
+        assert nodes[number % 2].request("POST", "/v1/traces", otlp_json([spans[number]]))[0] == 200
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(send, range(len(spans))))
+    nodes[1].stop()
+
+    def calls():
+        return [len(item["tools"]) for item in nodes[0].api("/interactions")["items"]]
+
+    wait_for(lambda: calls() == [297])
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 """
 
 from promptlab.audits.models.daily_count import DailyCount
-from promptlab.audits.models.intake import ImportJob, PendingTrace, UploadPart
+from promptlab.audits.models.intake import ImportJob, LaterSteps, PendingTrace, UploadPart
 from promptlab.audits.models.interactions import (
     Agent,
     Basis,
@@ -25,6 +25,7 @@ __all__ = [
     "ImportJob",
     "Interaction",
     "Judge",
+    "LaterSteps",
     "Nudge",
     "OtlpSender",
     "Outcome",

@@ -22,6 +22,37 @@ class PendingTrace(models.Model):
         return self.id
 
 
+class LaterSteps(models.Model):
+    """What one request added to a trace that was already long.
+
+    A trace's latest row also says when to read it again, so that a request adds one row and changes
+    none. `trace_backlog` works it out.
+    """
+
+    trace_id = models.CharField(max_length=64)
+    is_read = models.BooleanField(default=False)
+    arrived = models.DateTimeField()
+    due = models.DateTimeField()  # when the trace is quiet, if nothing more comes
+    size = models.PositiveBigIntegerField()  # of all the trace's steps so far, in characters
+    size_when_read = models.PositiveBigIntegerField()
+    milestones = models.JSONField(default=list)
+    default_agent = models.CharField(max_length=MAX_LABEL)
+    steps = models.TextField()  # last, since SQLite reads through it to reach a later column
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["trace_id", "due", "id"], name="later_steps_latest"),
+            models.Index(
+                fields=["trace_id", "due"],
+                condition=models.Q(is_read=False),
+                name="later_steps_unread",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Steps of {self.trace_id}"
+
+
 class ImportJob(Job):
     """An uploaded file.
 

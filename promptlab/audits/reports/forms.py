@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from promptlab.accounts.access import current_user
 from promptlab.audits.models import Interaction, Judge, Outcome
-from promptlab.audits.preparation import MAX_TEXT
+from promptlab.audits.size_limits import MAX_TEXT
 from promptlab.audits.verdicts import set_verdict
 from promptlab.core.audit.interaction import Interaction as CoreInteraction
 from promptlab.core.audit.interaction import ToolCall, read_tools

@@ -8,7 +8,7 @@ import itertools
 import json
 from collections.abc import Sequence
 
-from promptlab.audits.preparation import both_ends
+from promptlab.audits.size_limits import both_ends
 from promptlab.audits.teacher.evidence import TeacherCall, as_text, recorded_calls
 from promptlab.audits.teacher.findings import MEANINGS, RECORD_CALLS
 from promptlab.core.audit.interaction import Interaction
