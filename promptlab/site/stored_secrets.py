@@ -60,6 +60,7 @@ TABLES = (
     ),
     Table("audits.TaskOutcome", "reported outcome", ("note",)),
     Table("audits.PendingTrace", "recent trace", (_JSON_AS_TEXT,)),
+    Table("audits.LaterSteps", "trace part", (_JSON_AS_TEXT,)),
     Table("audits.ImportJob", "import report", ("problems", "error")),
     Table("insights.SavedPrompt", "saved prompt", ("text",)),
     Table("insights.Comparison", "comparison", ("title", "error")),

@@ -224,6 +224,7 @@ def test_the_command_masks_what_the_first_release_stored_and_leaves_no_trace(cli
 
 # Names, figures, the team's own wording, an index of terms, and words that are made again.
 NOT_MASKED = """
+    audits.LaterSteps.milestones
     admin.LogEntry axes.AccessAttempt sessions.Session task_templates.Version
     projects.AddedProject projects.IndexRecord
     insights.Lesson insights.LessonProgress insights.Upgrade

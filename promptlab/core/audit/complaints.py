@@ -9,7 +9,8 @@ _OPENING = 200  # a complaint comes first; further on, the same words describe n
 
 def complains(message: str) -> bool:
     opening = simplified(message.lstrip()[:_OPENING]).replace("’", "'").partition("\n")[0]
-    opening = _RULES["what-if"].sub(" ", opening)
+    # In lower case, since a rule that ignores case has no literals to rule a text out by.
+    opening = _RULES["what-if"].sub(" ", opening.lower())
     return (
         _RULES.finds("rejects", opening)
         or _RULES.finds("persists", opening)

@@ -159,15 +159,17 @@ def language_codes() -> set[str]:
 def _votes(written: list[str]) -> Counter[str]:
     """How many of the words each language has among its commonest."""
     codes = _codes_by_word()
-    votes: Counter[str] = Counter()
+    votes: list[str] = []
     for word, following in zip(written, [*written[1:], ""], strict=False):
+        its_codes = codes.get(word.lower())
+        if not its_codes:
+            continue
         # A capital shows a name or a label, as in "Los Angeles" or "D", unless prose follows it.
         is_prose = word.islower() or following.islower() or word in _ALWAYS_CAPITAL
         # A letter on its own may be a variable, as in "y = 2".
         if is_prose and (len(word) > 1 or (len(following) > 1 and following.isalpha())):
-            for code in codes.get(word.lower(), ()):
-                votes[code] += 1
-    return votes
+            votes += its_codes
+    return Counter(votes)
 
 
 @functools.cache

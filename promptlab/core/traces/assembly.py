@@ -4,8 +4,10 @@ It works on whatever has arrived, so the result for part of a trace is simply re
 comes.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 
 from promptlab.core.audit.interaction import (
     ENDED_ON_TOOL_CALL,
@@ -131,9 +133,10 @@ def _split(run: TurnSteps) -> Iterator[TurnSteps]:
     if len(starts) < 2:
         yield run
         return
+    by_start = attrgetter("start")
     for begin, end in zip([-1, *starts[1:]], [*starts[1:], float("inf")], strict=True):
         own, delegated, halts = (
-            [step for step in part if begin <= step.start < end]
+            part[bisect_left(part, begin, key=by_start) : bisect_left(part, end, key=by_start)]
             for part in (run.own, run.delegated, run.halts)
         )
         session = [run.wrapper._replace(outputs=(), error=None, usage=None)] if run.wrapper else []

@@ -1,5 +1,6 @@
 """The steps of one turn of a trace: what was asked in them, and how they end."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,6 +13,8 @@ from promptlab.core.traces.coding_agents import HIDDEN_REPLY
 from promptlab.core.traces.events import Event
 from promptlab.core.traces.steps import TOOLS, Step
 from promptlab.core.traces.turns import Ending, ending
+
+_SPEAKERS = ("agent", "model")
 
 
 @dataclass
@@ -34,15 +37,17 @@ class TurnSteps:
             self.halts.append(step)
 
     def speakers(self) -> list[Step]:
-        return [step for step in self.own if step.kind in ("agent", "model")]
+        return [step for step in self.own if step.kind in _SPEAKERS]
 
     def is_turn(self) -> bool:
         """Tools or chains alone belong to another run, unless a chain holds a whole exchange."""
-        return bool(self.speakers() or (self.prompt() and self.ending().reply))
+        has_speaker = any(step.kind in _SPEAKERS for step in self.own)
+        return has_speaker or bool(self.prompt() and self.ending().reply)
 
     def prompt(self) -> str:
         steps = [self.wrapper] if self.wrapper else []
-        return next(filter(None, map(prompt_of, steps + self.speakers())), "")
+        speakers = (step for step in self.own if step.kind in _SPEAKERS)
+        return next(filter(None, map(prompt_of, itertools.chain(steps, speakers))), "")
 
     def ending(self) -> Ending:
         last_word = self._last_word()
@@ -55,9 +60,10 @@ class TurnSteps:
     def _last_word(self) -> Ending:
         """The wrapper's reply, or else that of the last agent or model to speak."""
         # By start, since a model's span may stay open around the agent that it hands over to.
-        models = [step for step in self.own if step.kind == "model" and has_content(step.outputs)]
-        last = ending(models[-1].outputs) if models else Ending("", NO_REPLY)
-        since = models[-1].end if models else 0
+        models = (step for step in reversed(self.own) if step.kind == "model")
+        model = next((step for step in models if has_content(step.outputs)), None)
+        last = ending(model.outputs) if model else Ending("", NO_REPLY)
+        since = model.end if model else 0
         agents = [
             step for step in self.own if step.kind == "agent" and step.outputs and step.end >= since
         ]
