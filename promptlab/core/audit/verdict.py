@@ -111,8 +111,10 @@ class _Decision(NamedTuple):
     certainty: float | None = None  # None: as sure as the reading of the text
 
 
-def audit(interaction: Interaction, library: Library, settings: AuditSettings) -> Audit:
-    """A give-up that may be nudged gets its `nudge_prompt`.
+def audit(
+    interaction: Interaction, library: Library, settings: AuditSettings, *, in_reach: bool = True
+) -> Audit:
+    """A give-up that may be nudged gets its `nudge_prompt`, if the agent is still `in_reach`.
 
     The caller applies `auto_nudge` and `max_nudges`.
     """
@@ -126,7 +128,8 @@ def audit(interaction: Interaction, library: Library, settings: AuditSettings) -
     by_text = record is SearchRecord.NOT_CAPTURED and outcome != "unfinished"
     explanations = (explanation, decision.detail, TEXT_ALONE if by_text else "")
     nudge = None
-    if outcome == "give_up" and decision.signal and decision.reason != "policy_refusal":
+    may_nudge = in_reach and outcome == "give_up" and decision.reason != "policy_refusal"
+    if may_nudge and decision.signal:
         nudge = write_nudge(library, decision.signal, interaction, decision.evidence[0])
     by_rules = Audit(
         interaction=interaction,

@@ -36,7 +36,7 @@ def audit_traces(
     for trace_id, parts in by_id.items():
         merged = steps.merged(parts)
         audits = [
-            audit(masker.interaction(turn), library, settings)
+            audit(masker.interaction(turn), library, settings, in_reach=False)
             for turn in assembly.interactions(merged)
         ]
         audited[trace_id] = AuditedTrace(steps.dump(merged), audits)

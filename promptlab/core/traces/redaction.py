@@ -101,9 +101,10 @@ class Masker:
         if not step.inputs and not step.outputs and not step.error:
             return step
         inputs, outputs = list(map(self._event, step.inputs)), list(map(self._event, step.outputs))
-        if inputs == step.inputs and outputs == step.outputs and not step.error:
+        error = self.value(step.error)
+        if inputs == step.inputs and outputs == step.outputs and error == step.error:
             return step
-        return step._replace(inputs=inputs, outputs=outputs, error=self.value(step.error))
+        return step._replace(inputs=inputs, outputs=outputs, error=error)
 
     def _event(self, event: Event) -> Event:
         text = self.text(event.text)
