@@ -1,6 +1,7 @@
-"""Real .xlsx files, written by another library than the one that reads them."""
+"""Real .xlsx files."""
 
 import io
+import zipfile
 
 import openpyxl
 
@@ -16,4 +17,14 @@ def workbook(rows=None, **sheets):
             sheet.append(row)
     file = io.BytesIO()
     book.save(file)
+    return file.getvalue()
+
+
+def rewritten(data, old, new):
+    """With its XML changed, as another program might have written it."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(file, "w") as target:
+        assert any(old in source.read(name) for name in source.namelist())
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(old, new))
     return file.getvalue()

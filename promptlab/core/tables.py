@@ -66,11 +66,19 @@ def workbook_rows(file: IO[bytes], filename: str, columns: Sequence[str]) -> Ite
             continue
         has_header = True
         body = itertools.chain(top[header.at + 1 :], rows)
-        numbered = (Row(line, cells) for line, cells in enumerate(body, header.at + 2))
-        for row in _under(header, numbered, filename, columns):
+        for row in _under(header, _fitted(body, header), filename, columns):
             yield row._replace(sheet=sheet)
     if not has_header:
         raise _no_header(filename, columns, beginning)
+
+
+def _fitted(body: Iterable[list[str]], header: _Header) -> Iterator[Row]:
+    """A sheet's cells cannot shift, so one under no heading is only a note."""
+    for line, cells in enumerate(body, header.at + 2):
+        if any(cells):
+            padded = itertools.chain(cells, itertools.repeat(""))
+            pairs = zip(header.names, padded, strict=False)
+            yield Row(line, [cell if name else "" for name, cell in pairs])
 
 
 def _no_header(filename: str, columns: Sequence[str], beginning: str) -> InputError:
@@ -127,7 +135,7 @@ def _under(
     for row in rows:
         if row.error:
             yield row
-        elif any(cell.strip() for cell in row.value[len(header.names) :]):
+        elif "".join(row.value[len(header.names) :]).strip():
             counts = f"{plural(len(row.value), 'cell')} and the header has {len(header.names)}"
             advice = f"Put quotes around text that holds {header.delimiter!r}."
             yield Row(row.line, error=f"This row has {counts}. {advice}")
@@ -137,8 +145,10 @@ def _under(
 
 def _holds_data(cells: list[str], header: _Header) -> bool:
     """False for an empty row, and for the header where files that were joined repeat it."""
-    if not any(cell.strip() for cell in cells):
+    if not any(map(str.strip, cells)):
         return False
+    if header.names[0][:1] not in cells[0].lower():  # settles most rows at little cost
+        return True
     pairs = itertools.zip_longest(cells, header.names, fillvalue="")
     return any(column_name(cell[:100]) != name for cell, name in pairs)
 

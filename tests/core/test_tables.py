@@ -2,6 +2,7 @@ import io
 import zipfile
 from datetime import datetime
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +13,7 @@ from promptlab.core.errors import InputError
 from promptlab.core.prompts.batch import read_prompts
 from promptlab.core.tables import csv_rows, is_table, workbook_rows
 from tests.core.test_rows import summary
-from tests.workbooks import workbook
+from tests.workbooks import rewritten, workbook
 
 
 def table(text):
@@ -118,6 +119,19 @@ def test_a_workbooks_cells_become_the_text_that_a_csv_would_hold():
     assert list(row.value.values()) == ["7", "a", "2025-11-03T14:05:00", "True", "0.5", "#REF!"]
 
 
+@pytest.mark.parametrize("place", ["XFD1048576", "XFD2", "Z900000"])
+def test_a_stray_cell_far_away_changes_nothing(place):
+    book = openpyxl.load_workbook(io.BytesIO(workbook([["prompt", "response"], ["a"]])))
+    book.active[place] = "x"
+    book.save(file := io.BytesIO())
+    assert summary(sheet_rows(file.getvalue())) == [(2, {"prompt": "a", "response": ""})]
+
+
+def test_a_sheet_that_understates_its_size_is_read_whole_with_excels_line_ends():
+    data = workbook([["prompt"], ["a"], ["b_x000D_\nc"]])
+    assert prompts(rewritten(data, b"A1:A3", b"A1"), "a.xlsx") == ["a", "b\nc"]
+
+
 def test_every_visible_sheet_with_the_column_is_read():
     data = workbook(
         Notes=[["About"]],
@@ -135,6 +149,8 @@ def test_a_workbook_that_cannot_be_read_says_why(monkeypatch):
     for data, cause in [
         (archive.getvalue(), "is an archive"),
         (workbook([["prompt"]])[:-99], "cannot be read"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "has a password, or is in Excel's old format"),
+        (rewritten(workbook([["prompt"], ["a"]]), b"</sheetData>", b""), "cannot be read"),
         (workbook([["id", "body"]]), "no 'prompt' column; it begins with 'id body'"),
     ]:
         with pytest.raises(InputError, match=cause):

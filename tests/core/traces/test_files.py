@@ -103,7 +103,7 @@ def test_a_bad_csv_row_is_named_by_its_line_in_the_file(blocks):
         (b"Dear diary", "is not JSON"),
         (b'{"name": "x", "version": 1}', "no format that promptlab reads"),
         (b"[]", "holds no interactions"),
-        (b"PK\x03\x04", "an archive, or a workbook"),
+        (b"PK\x03\x04", "cannot be read as a workbook"),
         (bytes(range(256)) * 4 + b"\0" * 20, "binary data"),
         (gzip.compress(b"{}" * 99)[:-9], "damaged or incomplete gzip"),
         (otlp_protobuf(agent_run())[:-5], "cut short"),
