@@ -3,9 +3,9 @@
 import secrets
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from promptlab.audits import evidence
+from promptlab.audits import evidence, same_turn
 from promptlab.audits.bulk_insert import insert
 from promptlab.audits.counts import Changes
 from promptlab.audits.import_tallies import count_batch
@@ -16,11 +16,10 @@ from promptlab.common.transactions import write_transaction
 from promptlab.core.audit.interaction import Interaction as CoreInteraction
 from promptlab.core.audit.verdict import Audit
 from promptlab.core.settings.audit import AuditSettings
-from promptlab.core.text import unix_newlines
 from promptlab.core.traces.batches import BatchResult, conflict
 from promptlab.core.traces.ids import earlier_ids, is_made, may_grow
 from promptlab.core.traces.records import UnreadRow
-from promptlab.core.traces.redaction import Masker, identifier
+from promptlab.core.traces.redaction import identifier
 
 _SECOND_LOOKS = (
     "teacher_verdict",
@@ -116,7 +115,9 @@ def save(
     for draft in drafts:
         row = draft.row
         row.agent = agents[draft.agent]
-        old = _same_turn(row, known)
+        old = _stored_copy(row, known)
+        date = same_turn.compare_dates(old, row, draft.audit.interaction.timestamp)
+        gains_date = date == "gained"
         misread = None if old else _misread(known.get((row.agent_id, former.get(row.key, ""))))
         if misread:
             replace(known.pop((misread.agent_id, misread.key)), row, changes)
@@ -126,15 +127,16 @@ def save(
             changes.interaction(row, +1)
             known[row.agent_id, row.key] = row
             results.append(Stored(row, "added"))
-        elif _is_other_turn(old, row):
+        elif date == "other" or _is_other_turn(old, row):
             old.agent = row.agent
             results.append(Stored(old, "conflict"))
         elif old.pk and _has_grown(old, row):
             replace(known.pop((old.agent_id, old.key)), row, changes)
             known[row.agent_id, row.key] = row
             results.append(Stored(row, "updated"))
-        elif old.pk and _has_news(old, row):
+        elif old.pk and (gains_date or _has_news(old, row)):
             with evidence.changing(old):
+                old.created = row.created if gains_date else old.created
                 old.verified = old.verified if row.verified is None else row.verified
                 old.reopened |= row.reopened
             old.agent = row.agent
@@ -162,38 +164,20 @@ def _misread(row: Interaction | None) -> Interaction | None:
 
 
 def _is_other_turn(old: Interaction, new: Interaction) -> bool:
-    """Whether someone has given one id to two turns, as two files that both count from 1 do."""
-    is_of_trace = bool(new.trace_id) and new.key.startswith(new.trace_id)
-    if is_made(new.key) or is_of_trace:
+    if not same_turn.has_given_id(new):
         return False
-    other_task = bool(old.task_id and new.task_id) and old.task_id != new.task_id
-    if other_task or not _same_text(old.prompt, new.prompt):
+    if same_turn.is_other_request(old, new):
         return True
     if old.pk and old.auto_outcome == Outcome.UNFINISHED and _has_grown(old, new):
         return False
-    # Either copy may lack the tool record, or its end.
-    other_calls = any(map(_is_other_call, old.tools or (), new.tools or ()))
-    return other_calls or not _same_text(old.response, new.response)
-
-
-def _is_other_call(old: dict[str, Any], new: dict[str, Any]) -> bool:
-    """An inferred status may change with the rules, so only a stated one counts."""
-    is_stated = not (old.get("inferred") or new["inferred"])
-    return bool(old["name"] != new["name"] or (is_stated and old["status"] != new["status"]))
-
-
-def _same_text(stored: str, sent: str) -> bool:
-    """A file may have been saved again with other line ends, and masking may have improved."""
-    if stored == sent:
-        return True
-    return unix_newlines(Masker().text(stored)).strip() == unix_newlines(sent).strip()
+    return same_turn.is_other_work(old, new)
 
 
 def _has_news(old: Interaction, new: Interaction) -> bool:
     """Whether the same reply has come again, now with its check or the complaint after it."""
     now_checked = new.verified not in (None, old.verified)
     now_reopened = new.reopened and not old.reopened
-    return (now_checked or now_reopened) and old.response == new.response
+    return (now_checked or now_reopened) and same_turn.same_text(old.response, new.response)
 
 
 def _insert(rows: list[Interaction]) -> None:
@@ -207,7 +191,7 @@ def _insert(rows: list[Interaction]) -> None:
             row.pk, row._state.adding = pk, False
 
 
-def _same_turn(row: Interaction, known: dict[tuple[int, str], Interaction]) -> Interaction | None:
+def _stored_copy(row: Interaction, known: dict[tuple[int, str], Interaction]) -> Interaction | None:
     for key in (row.key, *reversed(earlier_ids(row.key))):
         old = known.get((row.agent_id, key))
         if old and (old.pk or key == row.key):
@@ -240,7 +224,9 @@ def _has_grown(old: Interaction, new: Interaction) -> bool:
     went_on = more_calls > 0 or (
         (ended or replied or typed_more or more_tokens) and more_calls == 0
     )
-    return went_on and new.prompt.startswith(old.prompt)
+    if not went_on:
+        return False
+    return new.prompt.startswith(old.prompt) or same_turn.same_text(old.prompt, new.prompt)
 
 
 def replace(old: Interaction, new: Interaction, changes: Changes) -> None:

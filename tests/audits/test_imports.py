@@ -10,6 +10,8 @@ from django.db import OperationalError
 
 from promptlab.audits.imports import uploads
 from promptlab.audits.models import Agent, ImportJob, Interaction, Nudge, UploadPart
+from promptlab.audits.preparation import MAX_TEXT, both_ends
+from promptlab.audits.same_turn import same_text
 from promptlab.common import jobs
 from promptlab.core.traces import batches
 from tests.audits.checks import GIVE_UP, assert_counts_match_the_rows
@@ -228,6 +230,64 @@ def test_the_same_turn_saved_again_or_finished_is_no_conflict(member):
         0,
         1,
     )
+
+
+def test_a_known_id_on_another_date_is_a_conflict(member):
+    upload(member, lines(MONDAY | {"timestamp": "2025-11-03T14:05:59.5Z"}))
+    same = [MONDAY | {"timestamp": "3 Nov 2025 15:05 CET"}, MONDAY]
+    others = [MONDAY | {"timestamp": day} for day in ("2025-11-02", "2025-11-04")]
+    job = upload(member, lines(*same, *others))
+    assert (states(job), job.bad) == ((0, 0, 2), 2)
+    assert f"{Interaction.objects.get().created:%F}" == "2025-11-03"
+
+
+@pytest.mark.parametrize("by_first_release", [False, True])
+def test_a_row_that_was_stored_without_its_date_gains_it(member, by_first_release):
+    upload(member, lines(MONDAY))
+    if by_first_release:
+        Interaction.objects.update(import_job=None)
+    dated = lines(MONDAY | {"timestamp": "3 Nov 2025"})
+    assert [states(upload(member, dated)) for _ in range(2)] == [(0, 1, 0), (0, 0, 1)]
+    assert f"{Interaction.objects.get().created:%F}" == "2025-11-03"
+
+
+def test_a_live_turn_sent_again_with_a_new_time_is_no_conflict(api):
+    for day in ("2025-11-03", "2025-11-04"):
+        answer = api.post("/api/v1/interactions", MONDAY | {"timestamp": day}).json()
+    assert (answer["stored"], answer["conflict"]) == ("known", False)
+
+
+@pytest.mark.parametrize("filler", ["", "Then I waited.\n" * 20_000], ids=["short", "cut"])
+@pytest.mark.parametrize("stored_secret", ["Zx81kqPw77", "[masked]"])
+def test_a_secret_that_was_stored_where_it_is_repeated_is_no_conflict(
+    member, filler, stored_secret
+):
+    reply = f"I signed in with Zx81kqPw77 today. {filler}It worked."
+    turn = MONDAY | {"prompt": "Use password=Zx81kqPw77", "response": reply}
+    upload(member, lines(turn))
+    assert "Zx81" not in Interaction.objects.get().response
+    # As 0.1.0 stored it.
+    Interaction.objects.update(
+        prompt=f"Use password={stored_secret}", response=both_ends(reply, MAX_TEXT)
+    )
+    job = upload(member, lines(turn, turn | {"response": reply.replace("worked", "failed")}))
+    assert (states(job), job.bad) == ((0, 0, 1), 1)
+
+
+@pytest.mark.parametrize(
+    ("stored", "sent", "same"),
+    [
+        ("a red fox ran", "a [masked] ran", True),
+        ("[masked] and b\nc and d", "a and b\nc and [masked]", True),
+        ("use [masked] or b", "use [masked] or [masked]", True),
+        ("use [masked]", "use [masked] and delete it", False),
+        ("use [masked]", "use it\nand delete it", False),
+        ("a fox ran", "a [masked] sat", False),
+        ("a ran", "a [masked] ran", False),
+    ],
+)
+def test_a_mask_stands_only_for_what_it_may_hide(stored, sent, same):
+    assert same_text(stored, sent) is same
 
 
 def test_a_file_that_the_first_release_imported_adds_nothing_and_gets_its_dates(member, api):
