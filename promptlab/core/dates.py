@@ -13,7 +13,7 @@ Order = Literal["day first", "month first"]
 
 _BLANKS = ("", "null", "none", "nan", "nat", "na", "n/a")
 _NUMBER = re.compile(r"\d{1,20}(?:[.,]\d{1,20})?", re.ASCII)
-_PACKED = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")  # 20261103, 20261103140500
+_PACKED = re.compile(r"(?:19|20)\d\d(?:\d{4}|\d{8}|\d{10})?")  # 2026, 20261103, 20261103140500
 _YEAR_FIRST = re.compile(r"\d{4}\D")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:])(\d\d?)([/. -]) ?(\d\d?)\2 ?\d\d(?:\d\d)?(?![\d:])")
 _CJK_UNITS = str.maketrans("年月日년월일", "-- -- ")

@@ -47,6 +47,7 @@ def test_one_moment_reads_the_same_however_it_is_written(written):
         ("14:05", "lacks its day"),
         ("05:00.0", "lacks its day"),
         ("Nov 3", "lacks its day, month or year"),
+        ("2025", "lacks its day"),
         ("2025-11-03 14:05 CST", "time zone, CST"),
         ("1.76218E+12", "is not a date"),
         ("31/02/2025", "is not a date"),

@@ -10,7 +10,16 @@ from promptlab.core.audit.interaction import PROVIDER_ERROR
 from promptlab.core.traces.events import Event, returned, stopped
 from promptlab.core.traces.parts import read_content, result_value, tool_call
 from promptlab.core.traces.responses import is_tool_item, read_tool_item
-from promptlab.core.traces.values import Object, as_list, as_object, dig, first, label, objects
+from promptlab.core.traces.values import (
+    Object,
+    as_list,
+    as_object,
+    dig,
+    first,
+    label,
+    objects,
+    parsed,
+)
 
 COMMENTARY = "commentary"
 _ROLES = {
@@ -50,6 +59,8 @@ def read_message(message: Object, role: str = "") -> list[Event]:
             return []
     role = role_of(message) or role
     content = first(message, "parts", "content", "text", "value")
+    if role in ("assistant", "tool") and (calls := _calls_as_content(content)):
+        return calls + stopped(message.get("finish_reason"))
     if role == "assistant":
         return _from_assistant(message, content)
     if role == "tool":
@@ -90,6 +101,14 @@ def unwrapped(message: Object) -> Object:
         return message
     class_name = str(as_list(message.get("id"))[-1]) if as_list(message.get("id")) else ""
     return {"type": class_name.removesuffix("Message") or message.get("type"), **fields}
+
+
+def _calls_as_content(content: Any) -> list[Event]:
+    """Koog writes a model's calls in place of its words, and replays them as a tool's words."""
+    may_be_json = isinstance(content, str) and '"function"' in content[:100]
+    items = objects(parsed(content) if may_be_json else content)
+    are_calls = all(item.get("id") and dig(item, "function", "arguments") for item in items)
+    return list(map(tool_call, items)) if are_calls else []
 
 
 def _from_assistant(message: Object, content: Any) -> list[Event]:

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from dataclasses import replace
 from typing import Any
 
 from promptlab.core import columns
@@ -83,7 +82,7 @@ def read_row(record: Any, dates: Dates, ids: RowIds) -> Interaction:
     if found.id:
         return found
     own_id, former_id = ids.of(found, row)
-    return replace(found, id=own_id, former_id=former_id)
+    return found.noting(id=own_id, former_id=former_id)
 
 
 def _date(row: Object) -> tuple[Any, str]:

@@ -6,7 +6,8 @@ A run becomes a span, so that it is assembled like any other trace.
 from collections.abc import Iterator
 from typing import Any
 
-from promptlab.core.dates import Dates
+from promptlab.core.dates import Dates, future_fault
+from promptlab.core.errors import InputError
 from promptlab.core.traces.conventions import span_step
 from promptlab.core.traces.events import Event
 from promptlab.core.traces.spans import Span, hex_id
@@ -28,6 +29,8 @@ def step_id(value: str) -> str:
 
 def time_of(fields: Object, key: str, dates: Dates) -> int:
     moment = dates.read(unquoted(fields.get(key)), key)
+    if fault := future_fault(moment):
+        raise InputError(fault)
     return nanoseconds(moment.isoformat()) if moment else 0
 
 

@@ -1,13 +1,13 @@
 """Telling a record's format from its content, and handing it to that format's reader."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple, Protocol, Self
 
 from promptlab.core.audit.interaction import Interaction
 from promptlab.core.dates import Dates, DateSurvey, future_fault
 from promptlab.core.errors import InputError
-from promptlab.core.text import plural
+from promptlab.core.secrets import mask
+from promptlab.core.text import plural, shorten
 from promptlab.core.traces import (
     atif,
     chat,
@@ -29,7 +29,7 @@ from promptlab.core.traces.messages import is_message, role_of
 from promptlab.core.traces.rewards import with_outcome
 from promptlab.core.traces.row_ids import RowIds
 from promptlab.core.traces.steps import Step
-from promptlab.core.traces.values import Object, as_object, label, objects
+from promptlab.core.traces.values import Object, as_object, label, moment, objects, time_fault
 
 _CONTAINERS = (
     "interactions",
@@ -101,7 +101,7 @@ def guarded(place: str, read: Callable[[Any], Iterable[Item]], value: Any) -> It
             elif is_made(item.id or ""):
                 yield item  # it can be in no conflict, so it needs no place
             else:
-                yield replace(item, place=place + item.place)
+                yield item.noting(place=place + item.place)
     except InputError as error:
         yield UnreadRow(place, str(error))
     except RecursionError:
@@ -120,6 +120,7 @@ class Records:
         self._ids = RowIds()
         self._transcript: TranscriptReader | None = None
         self._client = ""
+        self._time_fault = ""  # the latest in the transcript
         self._messages: list[Object] = []
         self._request: Object | None = None
 
@@ -130,8 +131,8 @@ class Records:
         self._ids.close()
 
     def read_cells(self, cells: dict[str, str]) -> Iterator[Item]:
-        is_export = langfuse.is_record(cells) or langsmith.is_run(cells)
-        if not native.is_row(cells) and (is_export or chat.has_messages(cells)):
+        other_formats = (langfuse.is_record, langsmith.is_run, chat.has_messages)
+        if not native.is_row(cells) and any(fits(cells) for fits in other_formats):
             yield from self.read(cells)
         else:
             self.formats.add("a table")
@@ -157,7 +158,7 @@ class Records:
             # The open turn that was just given out then grows.
             self._request = value if found[0] == "messages" and chat.lacks_response(value) else None
         elif self._transcript:
-            yield from self._transcript.add(value)
+            yield from self._dated(self._transcript.add(value))
         elif is_message(value) or "role" in value or (self._messages and "type" in value):
             yield from self._read_message(value)
         else:
@@ -188,7 +189,7 @@ class Records:
         is_request = chat.is_conversation(record)
         former = chat.read_conversation(record, DateSurvey()) if is_request else iter(())
         found = native.read_row(row, self._dates, self._ids)
-        yield replace(found, former_id=next((turn.id for turn in former), None))
+        yield found.noting(former_id=next((turn.id for turn in former), None))
 
     def _read_other(self, record: Object) -> Iterator[Item]:
         key = next((key for key in _CONTAINERS if isinstance(record.get(key), list | dict)), "")
@@ -229,8 +230,18 @@ class Records:
             yield from self.finish()
             self._client, self._transcript = client, _CLIENTS[client].reader()
             self.formats.add(client)
-        yield from self._transcript.add(record)
+        yield from self._dated(self._transcript.add(record))
+        self._time_fault = time_fault(record, "timestamp") or self._time_fault
         yield from _named(_CLIENTS[client].left_out(record))
+
+    def _dated(self, turns: Iterable[Interaction]) -> Iterator[Item]:
+        """A turn whose time could not be read would be stored as if it had happened now."""
+        for turn in turns:
+            if turn.timestamp or not self._time_fault:
+                yield turn
+            else:
+                opening = shorten(mask(turn.prompt), 40)
+                yield UnreadRow("", f"The turn {opening!r} was left out: {self._time_fault}")
 
     def _read_message(self, message: Object) -> Iterator[Item]:
         """Loose messages are one conversation until another name or system prompt comes."""
@@ -253,7 +264,7 @@ class Records:
     def finish(self) -> Iterator[Item]:
         yield from self._end_messages()
         if self._transcript:
-            yield from self._transcript.close()
+            yield from self._dated(self._transcript.close())
 
 
 def _named(omitted: Iterable[str]) -> Iterator[UnreadRow]:
@@ -272,8 +283,15 @@ def _span_record(record: Object) -> tuple[str, Iterable[Item]] | None:
         step = log_step(spans.read_log_record(record))
         return "spans", [step] if step and step.trace_id and step.span_id else []
     if spans.is_span(record):
-        return "spans", (span_step(spans.read_span(span)) for span in spans.with_children(record))
+        return "spans", map(_dumped_span, spans.with_children(record))
     return None
+
+
+def _dumped_span(record: Object) -> Item:
+    span = spans.read_span(record)
+    fault = time_fault(record, "start_time", "startTime", "timestamp")
+    fault = fault or future_fault(moment(span.start))
+    return UnreadRow("", fault) if fault else span_step(span)
 
 
 def _contents(record: Object, key: str) -> Any:

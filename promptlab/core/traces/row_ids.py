@@ -34,9 +34,10 @@ class RowIds:
 
     def _next(self, fields: Object) -> str:
         content = digest(fields)
-        seen = self._counts.execute("SELECT times FROM seen WHERE content = ?", [content])
-        times = next(seen, [0])[0] + 1
-        self._counts.execute("REPLACE INTO seen VALUES (?, ?)", [content, times])
+        times = 1
+        if not self._counts.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", [content]).rowcount:
+            self._counts.execute("UPDATE seen SET times = times + 1 WHERE content = ?", [content])
+            [(times,)] = self._counts.execute("SELECT times FROM seen WHERE content = ?", [content])
         return f"row-{digest(content, times)}"
 
 

@@ -6,9 +6,13 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
+from promptlab.core.dates import Dates
+from promptlab.core.errors import InputError
+
 Object = dict[str, Any]
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
+_ASCII_ENCODER = json.JSONEncoder(default=str)
 
 
 def as_object(value: Any) -> Object:
@@ -73,25 +77,36 @@ def as_text(value: Any) -> str:
 
 def digest(*parts: object) -> str:
     """32 hex digits. Stored ids come from this, so a change would import everything again."""
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+    return hashlib.sha256(_ASCII_ENCODER.encode(parts).encode()).hexdigest()[:32]
 
 
 def nanoseconds(value: Any) -> int:
-    """A time as ISO text, or in seconds or a finer unit since 1970. Unreadable is 0."""
+    """A time as text, or in seconds or a finer unit since 1970. Unreadable is 0."""
     number = value
     try:
         if isinstance(value, list):
             return int(value[0]) * 10**9 + int(value[1])
         if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
-            when = datetime.fromisoformat(value)
-            when = when if when.tzinfo else when.replace(tzinfo=UTC)
-            number = round(when.timestamp() * 10**6)
+            when = Dates().read(value)
+            number = round(when.timestamp() * 10**6) if when else 0
         elif isinstance(value, str):
             number = float(value) if "." in value else int(value)
         scale = next(scale for scale in (10**9, 10**6, 10**3, 1) if 0 <= number * scale < 10**19)
         return int(number * scale)
-    except (ValueError, TypeError, OverflowError, IndexError, StopIteration):
+    except (ValueError, TypeError, OverflowError, IndexError, StopIteration, InputError):
         return 0
+
+
+def time_fault(record: Object, *keys: str) -> str:
+    """Why the time under the first of these keys cannot be used, or nothing."""
+    key = next((key for key in keys if record.get(key)), "")
+    if not key or nanoseconds(record[key]):
+        return ""
+    try:
+        Dates().read(record[key], key)
+    except InputError as error:
+        return str(error)
+    return ""  # a blank, or the zero that some languages write for one
 
 
 def moment(value: Any) -> datetime | None:

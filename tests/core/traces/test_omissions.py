@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from promptlab.core.traces.records import UnreadRow
 from tests.core.traces.samples import brief, claude, lines, read, read_all
 from tests.core.traces.test_conversations import atif
 
@@ -95,3 +98,38 @@ def test_a_copilot_call_that_no_message_requested_is_kept():
     ]
     [turn] = read(lines(*({"type": kind, "data": data, "parentId": None} for kind, data in events)))
     assert brief(turn) == ("Go", "Done.", [("grep", "error")])
+
+
+def transcript(*times):
+    for number, time in enumerate(times):
+        yield claude("user", f"Task {number}") | {"timestamp": time, "uuid": f"u{number}"}
+        yield claude("assistant", "Done.") | {"timestamp": time}
+
+
+def span_dump(*times):
+    for number, time in enumerate(times):
+        said = {"input.value": f"Task {number}", "output.value": "Done."}
+        attributes = {"openinference.span.kind": "AGENT", **said}
+        ids = {"trace_id": f"a{number}", "span_id": f"b{number}"}
+        yield {**ids, "name": "run", "start_time": time, "attributes": attributes}
+
+
+@pytest.mark.parametrize("records", [transcript, span_dump])
+@pytest.mark.parametrize("time", ["yesterday", "3/4/2025 10:00", "2200-01-01T00:00:00Z"])
+def test_a_turn_with_a_time_in_doubt_is_named_and_not_dated_now(records, time):
+    content = lines(*records("2025-11-03 10:00:00 +0100 CET", time, "Nov 4, 2025"))
+    items = read_all(content)
+    [fault] = [item for item in items if isinstance(item, UnreadRow)]
+    assert time[:8] in fault.message
+    assert [(turn.prompt, f"{turn.timestamp:%F %H}") for turn in items if turn is not fault] == [
+        ("Task 0", "2025-11-03 09"),
+        ("Task 2", "2025-11-04 00"),
+    ]
+
+
+@pytest.mark.parametrize("written", [list, json.dumps])
+@pytest.mark.parametrize("role", ["assistant", "tool"])
+def test_calls_in_place_of_a_messages_words_keep_their_names(role, written):
+    calls, result = {"role": role, "content": written([CALL])}, {"role": "tool", "content": "3"}
+    [turn] = read_all({"messages": [ASKED, calls, result, SAID]})
+    assert [(tool.name, tool.result) for tool in turn.tools] == [("find", "3")]
