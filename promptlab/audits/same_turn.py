@@ -73,10 +73,18 @@ def _same_ends(one: str, other: str) -> bool:
     size = MAX_TEXT // 4
     starts = (text[:size].split()[:-1] for text in (one, other))
     ends = (reversed(text[-size:].split()[1:]) for text in (one, other))
-    return all(map(_same_line, *starts)) and all(map(_same_line, *ends))
+    return all(map(_same_but_for_masks, *starts)) and all(map(_same_but_for_masks, *ends))
 
 
 def _same_line(one: str, other: str) -> bool:
+    if _same_but_for_masks(one, other):
+        return True
+    # Each may hide a word that the other shows.
+    words = one.split(" "), other.split(" ")
+    return len(words[0]) == len(words[1]) and all(map(_same_but_for_masks, *words))
+
+
+def _same_but_for_masks(one: str, other: str) -> bool:
     return one == other or _hides(one, other) or _hides(other, one)
 
 

@@ -218,7 +218,7 @@ def _has_grown(old: Interaction, new: Interaction) -> bool:
     ended = old.auto_outcome == Outcome.UNFINISHED and new.auto_outcome != Outcome.UNFINISHED
     # A turn that was called off has its reply, and is unfinished all the same.
     replied = bool(old.unfinished) and not new.unfinished
-    typed_more = len(new.prompt) > len(old.prompt)
+    typed_more = len(new.prompt) > len(old.prompt) and new.prompt.startswith(old.prompt)
     # This also gives its tokens to a turn that was stored without them.
     more_tokens = (new.input_tokens or 0) > (old.input_tokens or 0)
     went_on = more_calls > 0 or (

@@ -66,19 +66,19 @@ def workbook_rows(file: IO[bytes], filename: str, columns: Sequence[str]) -> Ite
             continue
         has_header = True
         body = itertools.chain(top[header.at + 1 :], rows)
-        for row in _under(header, _fitted(body, header), filename, columns):
+        named = header._replace(names=[name for name in header.names if name])
+        for row in _under(named, _named_cells(body, header), filename, columns):
             yield row._replace(sheet=sheet)
     if not has_header:
         raise _no_header(filename, columns, beginning)
 
 
-def _fitted(body: Iterable[list[str]], header: _Header) -> Iterator[Row]:
+def _named_cells(body: Iterable[list[str]], header: _Header) -> Iterator[Row]:
     """A sheet's cells cannot shift, so one under no heading is only a note."""
+    places = [place for place, name in enumerate(header.names) if name]
     for line, cells in enumerate(body, header.at + 2):
         if any(cells):
-            padded = itertools.chain(cells, itertools.repeat(""))
-            pairs = zip(header.names, padded, strict=False)
-            yield Row(line, [cell if name else "" for name, cell in pairs])
+            yield Row(line, [cells[place] if place < len(cells) else "" for place in places])
 
 
 def _no_header(filename: str, columns: Sequence[str], beginning: str) -> InputError:

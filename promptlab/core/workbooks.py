@@ -33,7 +33,7 @@ def sheets(file: IO[bytes], filename: str) -> Iterator[tuple[str, Iterator[list[
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     for sheet in shown:
-        sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs state them wrongly
+        sheet.reset_dimensions()  # some programs state them wrongly
         rows = sheet.iter_rows(max_row=_LAST_ROW, values_only=True)
         yield sheet.title if len(shown) > 1 else "", _texts(rows, filename)
 

@@ -251,6 +251,11 @@ def test_a_row_that_was_stored_without_its_date_gains_it(member, by_first_releas
     assert f"{Interaction.objects.get().created:%F}" == "2025-11-03"
 
 
+def test_a_prompt_that_was_masked_more_when_it_was_stored_stays_as_it_is(member):
+    upload(member, lines(MONDAY | {"prompt": "Set [masked] now"}))
+    assert states(upload(member, lines(MONDAY | {"prompt": "Set your-key-here now"}))) == (0, 0, 1)
+
+
 def test_a_live_turn_sent_again_with_a_new_time_is_no_conflict(api):
     for day in ("2025-11-03", "2025-11-04"):
         answer = api.post("/api/v1/interactions", MONDAY | {"timestamp": day}).json()
@@ -279,6 +284,7 @@ def test_a_secret_that_was_stored_where_it_is_repeated_is_no_conflict(
     [
         ("a red fox ran", "a [masked] ran", True),
         ("[masked] and b\nc and d", "a and b\nc and [masked]", True),
+        ("use [masked] or b", "use a or [masked]", True),
         ("use [masked] or b", "use [masked] or [masked]", True),
         ("use [masked]", "use [masked] and delete it", False),
         ("use [masked]", "use it\nand delete it", False),

@@ -25,8 +25,8 @@ class BatchResult(NamedTuple):
 def conflict(turn: Interaction, agent: str) -> UnreadRow:
     return UnreadRow(
         turn.place or "A row",
-        f"Conflict: {agent!r} already has another turn with the id {turn.id!r}, so this one was "
-        "left out. Give it an id of its own, or none.",
+        f"Conflict: {agent!r} already has the id {turn.id!r}, with other content or another "
+        "date, so this row was left out. Give it an id of its own, or none.",
     )
 
 

@@ -35,10 +35,19 @@ def test_a_line_in_a_code_page_reads_as_typed(above, text, encoding):
     [
         "",
         "a plain line\n" * 30_000 + "café\n",
+        "é",
+        "prompt\nhi 🙂",
         'Why does <meta charset="iso-8859-1"> break “café”?',
         "Decode +ZeVnLIqe- and ~{<:Ky2;S{#,NpJ)l6HK!#~}",
     ],
-    ids=["empty", "late accent", "names another charset", "looks like UTF-7"],
+    ids=[
+        "empty",
+        "late accent",
+        "one accent",
+        "one emoji",
+        "names another charset",
+        "looks like UTF-7",
+    ],
 )
 def test_utf8_is_never_taken_for_something_else(text):
     assert decode(text.encode()) == text

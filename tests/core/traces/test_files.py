@@ -196,3 +196,24 @@ def test_a_field_of_the_wrong_type_never_crashes_a_reader(document):
 def test_damaged_bytes_never_crash_a_reader(content):
     with contextlib.suppress(InputError):
         assert all(map(str, read_all(content)))
+
+
+ACCENTED = '{"prompt": "Café für Zoë", "response": "Voilà 🙂"}\n'.encode()
+STRAY_BYTE = b'{"prompt": "a \x96", "response": "b"}\n'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ACCENTED + ACCENTED[:-5],
+        b"\xef\xbb\xbf" + ACCENTED + STRAY_BYTE,
+        ACCENTED * 600 + STRAY_BYTE,
+        pytest.param(
+            ACCENTED + STRAY_BYTE,
+            marks=pytest.mark.xfail(strict=True, reason="chardet allows UTF-8 no bad byte"),
+        ),
+    ],
+    ids=["cut off", "marked", "late", "early"],
+)
+def test_one_damaged_character_leaves_the_other_rows_as_they_were(content):
+    assert brief(read_all(content)[0]) == ("Café für Zoë", "Voilà 🙂", None)
