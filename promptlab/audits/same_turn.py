@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from promptlab.audits.models import Channel, Interaction, Outcome
-from promptlab.audits.preparation import MAX_TEXT
+from promptlab.audits.size_limits import MAX_TEXT
 from promptlab.core.secrets import MASK
 from promptlab.core.text import unix_newlines
 from promptlab.core.traces.ids import is_made

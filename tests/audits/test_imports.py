@@ -10,8 +10,8 @@ from django.db import OperationalError
 
 from promptlab.audits.imports import uploads
 from promptlab.audits.models import Agent, ImportJob, Interaction, Nudge, UploadPart
-from promptlab.audits.preparation import MAX_TEXT, both_ends
 from promptlab.audits.same_turn import same_text
+from promptlab.audits.size_limits import MAX_TEXT, both_ends
 from promptlab.common import jobs
 from promptlab.core.traces import batches
 from tests.audits.checks import GIVE_UP, assert_counts_match_the_rows
