@@ -7,7 +7,7 @@ from promptlab.common.retention import erase
 from promptlab.common.transactions import write_transaction
 from promptlab.core.errors import InputError
 from promptlab.core.prompts.batch import read_prompts
-from promptlab.core.secrets import mask, secrets_in
+from promptlab.core.secrets import mask
 from promptlab.core.text import storable
 from promptlab.prompts.enhancements import EnhanceOptions, fill, preview
 from promptlab.prompts.models import Batch, PendingRow, Prompt
@@ -32,20 +32,16 @@ def start_batch(upload: "UploadedFile[bytes]", author: User, options: EnhanceOpt
         )
     batch = Batch(filename=name, author=author, task_type=options.task_type, force=options.force)
     pending = [
-        PendingRow(batch=batch, line=row.line, text=_masked(row.prompt))
+        PendingRow(batch=batch, line=row.line, text=mask(storable(row.prompt)))
         for row in rows
         if row.prompt
     ]
     batch.total = len(pending)
-    batch.bad_rows = [[row.line, _masked(row.error)] for row in rows if row.error]
+    batch.bad_rows = [[row.line, mask(storable(row.error))] for row in rows if row.error]
     with write_transaction():
         batch.save()
         PendingRow.objects.bulk_create(pending, batch_size=500)
     return batch
-
-
-def _masked(text: str) -> str:
-    return mask(storable(text), secrets_in(text))
 
 
 def run_batch(batch: Batch) -> None:

@@ -7,7 +7,7 @@ from promptlab.accounts.models import User
 from promptlab.common.transactions import write_transaction
 from promptlab.core.errors import InputError
 from promptlab.core.prompts.batch import read_prompts
-from promptlab.core.secrets import mask, secrets_in
+from promptlab.core.secrets import mask
 from promptlab.core.text import storable, unix_newlines
 from promptlab.insights.comparisons.models import PromptSet, SavedPrompt
 from promptlab.prompts import history
@@ -27,7 +27,7 @@ def samples_of(saved: PromptSet) -> list[SetPrompt]:
 
 
 def clean_prompt(text: str, where: str = "The prompt") -> str:
-    text = mask(storable(unix_newlines(text)), secrets_in(text)).strip()
+    text = mask(storable(unix_newlines(text))).strip()
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{where} is over {MAX_CHARACTERS:,} characters. Shorten it.")
     return text

@@ -54,3 +54,9 @@ def test_secrets_are_masked_and_text_is_storable_in_both_directions():
 def test_a_bad_record_is_refused_with_its_cause(change, cause):
     with pytest.raises(InputError, match=cause):
         GateRecord.from_dict(FAILED.to_dict() | change)
+
+
+def test_ids_that_look_like_settings_stay_apart():
+    ids = {"run_id": "auth:9f8e7d6c5b4a3928", "task_id": "reset-password:1234"}
+    stored = GateRecord.from_dict(GateRecord(FAILED, task="DB_PASS=Tr0ub4dor-7", **ids).to_dict())
+    assert (stored.run_id, stored.task_id, stored.task) == (*ids.values(), "DB_PASS=[masked]")
