@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from promptlab.cli._own_database import warn_if_connected
 from promptlab.core.errors import InputError
 
 
@@ -16,6 +17,7 @@ def run(args: argparse.Namespace) -> int:
     from promptlab.agents.home import home
     from promptlab.site import backups, bootstrap, database_schema
 
+    warn_if_connected()
     with bootstrap.database():
         if not database_schema.applied("default"):
             raise InputError(f"There is nothing to back up yet in {home()}. Check PROMPTLAB_HOME.")

@@ -2,6 +2,8 @@
 
 import argparse
 
+from promptlab.cli._own_database import warn_if_connected
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--user", metavar="NAME", help="sign this person in instead")
@@ -10,6 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from promptlab.site import bootstrap
 
+    warn_if_connected()
     bootstrap.prepare()
     from promptlab.accounts.credentials import create_sign_in_link, person_named
 

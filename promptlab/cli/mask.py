@@ -3,8 +3,8 @@
 import argparse
 import shutil
 
-from promptlab.agents.client import current_connection
 from promptlab.agents.home import home
+from promptlab.cli._own_database import warn_if_connected
 from promptlab.core.text import plural
 
 
@@ -20,8 +20,7 @@ def run(args: argparse.Namespace) -> int:
     bootstrap.prepare()
     from promptlab.site.stored_secrets import mask_stored
 
-    if connection := current_connection():
-        print(f"This reads this machine's database. For {connection.url}, run it on that server.")
+    warn_if_connected()
     total = 0
     for table, count in mask_stored(dry_run=args.dry_run):
         total += count

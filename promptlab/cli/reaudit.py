@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from promptlab.agents.client import current_connection
+from promptlab.cli._own_database import warn_if_connected
 from promptlab.core.errors import InputError, did_you_mean
 from promptlab.core.text import plural
 
@@ -22,8 +22,7 @@ def run(args: argparse.Namespace) -> int:
     from promptlab.audits.models import Agent
     from promptlab.audits.reaudit import ReauditTally, reaudit
 
-    if connection := current_connection():
-        print(f"This reads this machine's database. For {connection.url}, run it on that server.")
+    warn_if_connected()
     agent = None
     if args.agent is not None:
         agent = Agent.objects.filter(name=args.agent).first()

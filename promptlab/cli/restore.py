@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from promptlab.cli._own_database import warn_if_connected
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a file from 'promptlab backup'")
@@ -11,6 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from promptlab.site import backups, bootstrap
 
+    warn_if_connected()
     with bootstrap.database_to_ourselves():
         saved, kept_access = backups.restore(args.file)
     bootstrap.prepare()

@@ -218,18 +218,23 @@ def _import_here(sources: "list[TemplateSource]", args: argparse.Namespace) -> l
 
 
 def _report(items: Iterable[dict[str, Any]], args: argparse.Namespace) -> None:
+    # Only counted, or a whole export's lines would bury the one that was skipped.
+    unchanged = 0
     for item in items:
         template = f"{item['kind']}/{item['name']}"
         if args.json:
             print_json(item)
         elif item.get("skipped"):
             print(f"{template}: skipped. {item['skipped']} Use --force to go back to it.")
-        else:
+        elif item["changed"]:
             saved = "saved as a draft" if args.draft else "published"
-            state = saved if item["changed"] else "unchanged"
-            print(f"{template}: {state}, version {item['version']}")
+            print(f"{template}: {saved}, version {item['version']}")
             for effect in item.get("side_effects", ()):
                 print(f"  {effect}")
+        else:
+            unchanged += 1
+    if unchanged:
+        print(f"{plural(unchanged, 'template')} unchanged.")
 
 
 def _report_preview(items: list[dict[str, Any]], args: argparse.Namespace) -> None:

@@ -2,6 +2,8 @@
 
 import argparse
 
+from promptlab.cli._own_database import warn_if_connected
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
@@ -18,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from promptlab.site import bootstrap
 
+    warn_if_connected()
     bootstrap.prepare()
     from promptlab.accounts.credentials import create_token, owner, person_named
 

@@ -66,6 +66,18 @@ def test_an_old_file_is_skipped_and_named_unless_forced(cli, tmp_path, migrated_
     assert forced.stdout == "task/debugging: published, version 3\n"
 
 
+def test_importing_an_export_names_only_what_was_edited(cli, tmp_path, migrated_home):
+    cli("templates", "export", "out")
+    (tmp_path / "out/task/debugging.yaml").write_text(f"{DEBUGGING}# Edited\n", encoding="utf-8")
+
+    done = cli("templates", "import", "out")
+
+    assert done.stdout.splitlines() == [
+        "task/debugging: published, version 2",
+        f"{len(list(builtin_library())) - 1} templates unchanged.",
+    ]
+
+
 @pytest.mark.slow
 def test_two_edits_of_one_line_clash_only_if_the_export_came_before_the_other(
     cli, tmp_path, server
