@@ -168,3 +168,11 @@ def test_doctor_tells_of_it(server, cli, is_team):
     assert done.returncode == 0
     assert "! warning  traces     shop sent 1 span with the token" in done.stdout
     assert "Instrument the agent" in done.stdout
+
+
+@pytest.mark.parametrize("each", [1, 2, 3])
+def test_hidden_content_is_reported_however_its_events_are_split(api, each):
+    events = coding_events.hidden_turn()
+    for start in range(0, len(events), each):
+        api.post("/v1/logs", coding_events.export(*events[start : start + each], first=start))
+    assert [row[:2] for row in listed(api)] == [("claude-code", "no_content")]

@@ -8,12 +8,14 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from itertools import islice
 
+from django.db.models import BooleanField, ExpressionWrapper, Q
 from django.utils import timezone
 
 from promptlab.accounts.models import ApiToken
 from promptlab.audits.models import Interaction, OtlpSender, UnreadCause
 from promptlab.common.transactions import write_transaction
-from promptlab.core.audit.interaction import CONTENT_NOT_CAPTURED
+from promptlab.core.audit.interaction import PROVIDER_ERROR
+from promptlab.core.audit.reasons import GUARDRAIL_TRIPPED
 from promptlab.core.traces.audited import AuditedTrace
 from promptlab.core.traces.otlp import Receipt
 from promptlab.core.traces.redaction import MAX_LABEL, Masker, identifier
@@ -27,6 +29,8 @@ _SERVICES_A_REQUEST = 50
 _LISTED = 50
 _TRACES_CHECKED = 200
 _TRACES_KEPT = 10
+# Tools' names come with content capture off too. These two may end a run before it has any text.
+_HAS_CONTENT = ~Q(prompt="", response="") | Q(unfinished__in=(GUARDRAIL_TRIPPED, PROVIDER_ERROR))
 
 
 def note_export(
@@ -77,7 +81,7 @@ def forget_quiet_senders() -> None:
 def _cause(receipt: Receipt, traces: Mapping[str, AuditedTrace]) -> UnreadCause | None:
     """None when one of its traces is understood."""
     audits = (audit for key in receipt.trace_ids if key in traces for audit in traces[key].audits)
-    if any(audit.interaction.unfinished != CONTENT_NOT_CAPTURED for audit in audits):
+    if any(audit.interaction.prompt or audit.interaction.response for audit in audits):
         return None
     content = _content_of(islice(receipt.trace_ids, _TRACES_CHECKED))
     if any(content.values()):
@@ -91,8 +95,9 @@ def _content_of(trace_ids: Iterable[str]) -> dict[str, bool]:
     """For each of these traces that gave interactions, whether any has content."""
     content: dict[str, bool] = {}
     rows = Interaction.objects.filter(trace_id__in=list(trace_ids)).order_by()
-    for trace_id, unfinished in rows.values_list("trace_id", "unfinished").distinct():
-        content[trace_id] = content.get(trace_id, False) or unfinished != CONTENT_NOT_CAPTURED
+    marked = rows.annotate(has_content=ExpressionWrapper(_HAS_CONTENT, BooleanField()))
+    for trace_id, has_content in marked.values_list("trace_id", "has_content").distinct():
+        content[trace_id] = content.get(trace_id, False) or has_content
     return content
 
 

@@ -6,7 +6,7 @@ Their events tell a conversation in order, and may come with no spans at all.
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from promptlab.core.audit.interaction import CONTENT_NOT_CAPTURED, PROVIDER_ERROR
+from promptlab.core.audit.interaction import CONTENT_NOT_CAPTURED, NO_REPLY, PROVIDER_ERROR
 from promptlab.core.audit.usage import Usage, total_of, usage_of
 from promptlab.core.traces.events import Event, called
 from promptlab.core.traces.spans import LogRecord, Span
@@ -144,7 +144,9 @@ def _turns(events: list[Step]) -> Iterator[list[Step]]:
 
 def _turn_steps(turn: list[Step], roots: list[Step]) -> list[Step]:
     opening, last = turn[0], turn[-1]
-    asked = [event for step in turn for event in step.inputs if event.text]
+    # A message that is typed during the turn joins its prompt.
+    prompt = "\n\n".join(event.text for step in turn for event in step.inputs if event.text)
+    asked = [Event("asked", prompt)] if prompt else []
     began_before = [root for root in roots if root.start <= last.start]
     named = [root for root in roots if root.span_id in (opening.span_id, last.span_id)]
     stand_in = opening._replace(
@@ -152,6 +154,7 @@ def _turn_steps(turn: list[Step], roots: list[Step]) -> list[Step]:
         parent_id="",
         kind="agent",
         end=last.end,
+        inputs=asked,
         outputs=(),
         error=None,
         name="",
@@ -163,11 +166,23 @@ def _turn_steps(turn: list[Step], roots: list[Step]) -> list[Step]:
         parent_id=root.span_id,
         kind="model",
         inputs=asked,
-        outputs=[event for step in turn for event in step.outputs],
+        outputs=_turn_outputs(turn, has_prompt=bool(prompt or root.inputs)),
         model=next((step.model for step in reversed(turn) if step.model), ""),
         usage=total_of(step.usage for step in turn),
     )
     return [conversation, root] if root is stand_in else [conversation]
+
+
+def _turn_outputs(turn: list[Step], *, has_prompt: bool) -> list[Event]:
+    """A client that logs no replies must not seem to have stopped at its last tool."""
+    outputs = [event for step in turn for event in step.outputs]
+    if any(event.kind in ("said", "stopped") for event in outputs):
+        return outputs
+    prompt_is_hidden = not has_prompt and any(step.inputs for step in turn)
+    if prompt_is_hidden:
+        return [*outputs, HIDDEN_REPLY]
+    model_went_on = not turn[-1].outputs
+    return [*outputs, Event("stopped", NO_REPLY)] if model_went_on else outputs
 
 
 def _event_name(record: LogRecord) -> str:

@@ -10,6 +10,7 @@ from promptlab.core.traces.calls import PairedCall
 from promptlab.core.traces.values import as_object, as_text, parsed
 
 _TRANSFER = re.compile(r"(?i)transfer|hand_?(?:off|over)")
+_OUTRUN = "Multiple handoffs detected"  # the OpenAI Agents SDK's result for all but the first
 _GRAPH_COMMAND = {"graph", "update", "resume", "goto"}
 
 
@@ -30,7 +31,7 @@ def only_routes(call: PairedCall) -> bool:
 
 def passes_to(call: PairedCall, agent: str) -> bool:
     """For a call after which `agent` spoke in its caller's place."""
-    if call.result is None:
+    if call.result is None or as_text(call.result.value).startswith(_OUTRUN):
         return True
     names_agent = _letters(agent) in _letters(call.name + as_text(call.arguments))
     return names_agent and _TRANSFER.search(call.name) is not None

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from promptlab.core.audit.interaction import CUT_OFF, PROVIDER_ERROR
+from promptlab.core.audit.reasons import AWAITING_APPROVAL
 from promptlab.core.text import storable
 from promptlab.core.traces.events import Event, stopped
 from promptlab.core.traces.messages import is_message, read_message, read_response
@@ -319,8 +320,9 @@ def _prompt(value: Any, depth: int) -> list[Event]:
     """The request inside whatever a framework passed to its agent."""
     found = parsed(value)
     if isinstance(found, str):
-        # A graph that resumes is given a command, and its model still has the prompt.
-        return [] if found.startswith("Command(") else _messages(found, "user")
+        # A graph that resumes is given a command or nothing, and its model still has the prompt.
+        resumes = found == "null" or found.startswith("Command(")
+        return [] if resumes else _messages(found, "user")
     if not found or depth > _MAX_DEPTH:
         return []
     if isinstance(found, list):
@@ -341,6 +343,8 @@ def _prompt(value: Any, depth: int) -> list[Event]:
 def _output_value(attributes: Object, is_model: bool) -> list[Event]:
     value = unquoted(first(attributes, *_OUTPUT_VALUES))
     found = parsed(value)
+    if _is_deferral(found):
+        return [Event("stopped", AWAITING_APPROVAL)]
     calls = objects(parsed(attributes.get("ai.response.toolCalls")))
     if listed := [call for call in objects(found) if "tool.name" in call]:
         return [tool_call(call) for call in listed]
@@ -352,6 +356,11 @@ def _output_value(attributes: Object, is_model: bool) -> list[Event]:
     if not events and found and is_answer and not is_envelope and not _is_cut_json(found):
         events = [Event("said", as_text(value))]
     return events + [tool_call(call) for call in calls]
+
+
+def _is_deferral(found: Any) -> bool:
+    """pydantic-ai ends a paused run with the calls that wait, in place of an answer."""
+    return isinstance(found, dict) and found.keys() >= {"calls", "approvals", "metadata"}
 
 
 def _is_cut_json(found: Any) -> bool:

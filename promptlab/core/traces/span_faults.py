@@ -11,7 +11,7 @@ from promptlab.core.traces.values import Object, label
 _RAISED = re.compile(r"[\w.]*")
 _PAUSES = {"GraphInterrupt", "NodeInterrupt", "ApprovalRequired"}
 _ROUTES = {"ParentCommand"}
-_TRIPWIRE = re.compile(r"(?i)tripwire ?triggered")
+_TRIPWIRE = re.compile(r"(?i)tripwire ?triggered|triggered tripwire")
 _OPENING = 200  # further on, a message quotes data or a traceback
 
 
@@ -27,6 +27,8 @@ def span_fault(span: Span) -> Fault:
     attributes = span.attributes
     if str(attributes.get("gen_ai.guardrail.triggered")).lower() == "true":
         return Fault(halt=GUARDRAIL_TRIPPED)
+    if "pydantic_ai.tool.deferral.name" in attributes:
+        return Fault(halt=AWAITING_APPROVAL)
     failed = span.error is not None or "error.type" in attributes
     if not failed and not span.events:
         return _NONE

@@ -57,7 +57,7 @@ class _KnownCalls:
 def trace_calls(steps: Iterable[Step]) -> list[PairedCall]:
     known_calls = _KnownCalls()
     started: list[tuple[int, PairedCall]] = []
-    for step in sorted(steps, key=_precedence):
+    for step in sorted(_without_waits(list(steps)), key=_precedence):
         if not any(event.kind in _TOOL_EVENTS for event in (*step.inputs, *step.outputs)):
             continue
         since_prompt = max(
@@ -73,6 +73,26 @@ def trace_calls(steps: Iterable[Step]) -> list[PairedCall]:
                 started.append((step.start if call.result else step.end, call))
             taken.add(id(known or call))
     return [call for _, call in sorted(started, key=lambda entry: entry[0])]
+
+
+def _without_waits(steps: list[Step]) -> list[Step]:
+    """A call that waits for approval may leave a span with no outcome, and another when it runs.
+
+    A true repeat would need a model to ask for it in between.
+    """
+    waits: set[str] = set()
+    open_calls: dict[str, Step] = {}
+    for step in steps:
+        if step.kind == "model":
+            open_calls.clear()
+        elif step.kind == "tool" and _is_execution(step):
+            name, outcome = step.inputs[0].name, step.outputs[0]
+            has_outcome = outcome.value is not None or outcome.failed is not None
+            if not has_outcome:
+                open_calls[name] = step
+            elif (wait := open_calls.pop(name, None)) and wait.inputs == step.inputs:
+                waits.add(wait.span_id)
+    return [step for step in steps if step.span_id not in waits] if waits else steps
 
 
 def _is_execution(step: Step) -> bool:

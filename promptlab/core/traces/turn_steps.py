@@ -40,9 +40,9 @@ class TurnSteps:
         return [step for step in self.own if step.kind in _SPEAKERS]
 
     def is_turn(self) -> bool:
-        """Tools or chains alone belong to another run, unless a chain holds a whole exchange."""
+        """Tools or chains alone belong to another run, unless a chain answers or is halted."""
         has_speaker = any(step.kind in _SPEAKERS for step in self.own)
-        return has_speaker or bool(self.prompt() and self.ending().reply)
+        return has_speaker or bool(self.prompt() and (self.halts or self.ending().reply))
 
     def prompt(self) -> str:
         steps = [self.wrapper] if self.wrapper else []
@@ -70,6 +70,8 @@ class TurnSteps:
         last_agent = sorted(agents, key=lambda step: step.end)[-1:]
         for step in filter(None, (self.wrapper, *last_agent)):
             found = ending(step.outputs)
+            if found.unfinished == AWAITING_APPROVAL:
+                return last._replace(unfinished=AWAITING_APPROVAL)
             if found.reply:
                 model_said_it = last.reply == found.reply and last.unfinished != ENDED_ON_TOOL_CALL
                 return last if model_said_it else found

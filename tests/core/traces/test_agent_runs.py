@@ -147,8 +147,9 @@ def test_a_run_that_resumes_in_its_own_trace_is_one_turn():
     assert (brief(turn)[2], turn.unfinished) == ([("find_order", "success")], None)
 
 
-def test_the_command_that_resumes_a_graph_is_no_prompt():
-    graph = {"openinference.span.kind": "CHAIN", "input.value": "Command(resume='yes')"}
+@pytest.mark.parametrize("given", ["Command(resume='yes')", "null"])
+def test_what_resumes_a_graph_is_no_prompt(given):
+    graph = {"openinference.span.kind": "CHAIN", "input.value": given}
     assert read([span(1, None, graph), *agent_run()[2:]])[0].prompt == "Where is order 7?"
 
 
@@ -172,3 +173,64 @@ def test_an_agents_own_error_is_kept_with_the_turn():
         "ended_on_tool_call",
         {"error": "Max turns exceeded"},
     )
+
+
+def test_a_tools_guardrail_that_ends_the_run_has_tripped():
+    root, asks, runs, _ = agent_run()
+    error = failing("Error in agent run: Tool input guardrail G triggered tripwire")
+    assert read([root | error, asks, runs | error])[0].unfinished == "guardrail_tripped"
+
+
+def test_a_handoff_that_lost_to_another_is_no_tool():
+    calls = [calling("transfer_to_desk"), calling("transfer_to_sales") | {"id": "c2"}]
+    lost = {"type": "tool_call_response", "id": "c2", "response": "Multiple handoffs detected."}
+    history = [*ASKED, said("assistant", *calls), said("tool", lost)]
+    [turn] = read(
+        [
+            span(1, None, AGENT | {"gen_ai.agent.name": "triage"}),
+            span(2, 1, chat(ASKED, *calls)),
+            span(3, 1, chat(history, "No data found.") | {"gen_ai.agent.name": "desk"}),
+        ]
+    )
+    assert (turn.agent, turn.tools) == ("desk", ())
+
+
+@pytest.mark.parametrize(("is_asked_again", "calls"), [(False, 1), (True, 2)])
+def test_a_call_that_waited_for_approval_and_then_ran_is_one_call(is_asked_again, calls):
+    waits = {"gen_ai.tool.name": "refund", "gen_ai.tool.call.arguments": "{}"}
+    again = [span(4, 1, chat(ASKED, calling("refund") | {"id": "c2"}))] if is_asked_again else []
+    [turn] = read(
+        [
+            span(1, None, AGENT),
+            span(2, 1, chat(ASKED, calling("refund"))),
+            span(3, 1, waits),
+            *again,
+            span(5, 1, waits | {"gen_ai.tool.call.result": "12 euros"}),
+            span(6, 1, chat(ASKED, "Refunded.")),
+        ]
+    )
+    assert (len(turn.tools), turn.tools[-1].result) == (calls, "12 euros")
+
+
+@pytest.mark.parametrize("has_a_span", [False, True])
+def test_pydantic_ais_deferred_calls_are_no_reply(has_a_span):
+    deferred = {"calls": [], "approvals": [{"tool_name": "refund"}], "metadata": {}}
+    raised = {"gen_ai.tool.name": "refund", "pydantic_ai.tool.deferral.name": "ApprovalRequired"}
+    [turn] = read(
+        [
+            span(1, None, AGENT | {"final_result": json.dumps(deferred)}),
+            span(2, 1, chat(ASKED, calling("refund"))),
+            *([span(3, 1, raised)] if has_a_span else []),
+        ]
+    )
+    assert (*brief(turn)[1:], turn.unfinished) == (
+        "",
+        [("refund", "not_called")],
+        "awaiting_approval",
+    )
+
+
+def test_a_graph_that_pauses_before_any_model_call_is_a_turn():
+    graph = {"openinference.span.kind": "CHAIN", "input.value": "Refund it."}
+    [turn] = read([span(1, None, graph), span(2, 1, graph | {"error.type": "GraphInterrupt"})])
+    assert (turn.prompt, turn.unfinished) == ("Refund it.", "awaiting_approval")

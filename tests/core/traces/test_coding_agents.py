@@ -118,3 +118,18 @@ def test_only_what_the_user_typed_in_mid_turn_joins_the_prompt(queued, is_typed)
 def test_a_message_in_mid_turn_leaves_the_turns_id_as_it_was():
     records = transcript()
     assert read(lines(*records))[0].id == read(lines(*records[:3]))[0].id
+
+
+def test_a_second_message_under_one_prompt_id_joins_the_prompt():
+    events = turn()
+    events.insert(5, ("user_prompt", events[0][1] | {"prompt": "Only today's."}))
+    [found] = read(export(*events))
+    assert found.prompt == f"{WHOLE[0]}\n\nOnly today's."
+
+
+@pytest.mark.parametrize(
+    ("events", "why"), [(turn(), "no_reply"), (hidden_turn(), "content_not_captured")]
+)
+def test_a_client_that_logs_no_replies_did_not_stop_at_its_tool(events, why):
+    [found] = read(export(*(event for event in events if event[0] != "assistant_response")))
+    assert found.unfinished == why
