@@ -2,7 +2,7 @@
 
 A reading costs as much as the whole trace, so only a short one is read at each request. The new
 steps of a long one wait in rows of their own until its first root or answer comes, it has grown
-severalfold, or it goes quiet. All its readings together then cost a few times its size.
+tenfold, or it goes quiet. All its readings together then cost a few times its size.
 
 Requests that race may each build on the same row. That can move a reading, and loses no steps.
 """
@@ -22,7 +22,7 @@ from promptlab.core.traces.turns import ending
 
 SHORT_STEPS = 64
 SHORT_CHARACTERS = 250_000
-GROWTH = 10**0.5  # two readings for each tenfold
+GROWTH = 10
 # Quiet is measured against the trace's own pauses, or a slow agent would be read at every span.
 QUIET = timedelta(seconds=2)
 LONGEST_QUIET = timedelta(minutes=5)
