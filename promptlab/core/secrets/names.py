@@ -71,9 +71,9 @@ def least_look(name: str, *, is_setting: bool = False) -> Look | None:
         is_plural = words[place].endswith("s") and not words[place].endswith("ss")
         word = words[place][:-1] if is_plural else words[place]
         look = _look_for(word, words[place - 1] if place else "", is_setting)
-        after = set(words[place + 1 :]) - _SAME_THING
         if look is None:
             continue
+        after = set(words[place + 1 :]) - _SAME_THING
         if after & ABOUT_IT:
             return None
         if after:
