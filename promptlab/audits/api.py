@@ -121,6 +121,7 @@ def list_interactions(
         raise InputError(
             f"'outcome' cannot be {outcome[:40]!r}. {did_you_mean(outcome, Outcome.values)}"
         )
+    traces.read_before_a_look()
     rows = with_nudges(Interaction.objects.all())
     tallies = DailyCount.objects.filter(kind="outcome")
     if agent:
@@ -192,6 +193,7 @@ def post_retry(request: HttpRequest, nudge_id: str) -> dict[str, Any]:
 )
 def get_stats(request: HttpRequest, name: str) -> AgentStats:
     """An agent that has sent nothing has counts of 0 and no score."""
+    traces.read_before_a_look()
     current = FormerName.resolve(identifier(name))
     return agent_stats(counts.totals(DailyCount.objects.filter(agent__name=current)))
 

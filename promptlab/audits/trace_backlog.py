@@ -27,6 +27,8 @@ GROWTH = 10
 QUIET = timedelta(seconds=2)
 LONGEST_QUIET = timedelta(minutes=5)
 
+LOOK_CHARACTERS = 5_000_000  # a larger trace would hold up a page for seconds
+
 
 class Deferred(NamedTuple):
     row: LaterSteps  # not saved
@@ -63,6 +65,16 @@ def quiet_traces() -> list[str]:
     )
     quiet = traces.filter(last_due__lte=timezone.now()).order_by("last_due")
     return list(quiet.values_list("trace_id", flat=True))
+
+
+def maybe_ended_traces() -> list[str]:
+    """Those with steps that wait, and with a root or an answer. The oldest steps come first."""
+    rows = LaterSteps.objects.filter(is_read=False).order_by("pk")
+    latest = {
+        trace_id: (size, milestones)
+        for trace_id, size, milestones in rows.values_list("trace_id", "size", "milestones")
+    }
+    return [key for key, (size, reached) in latest.items() if reached and size <= LOOK_CHARACTERS]
 
 
 def _long_traces(ids: Iterable[str]) -> dict[str, LaterSteps]:

@@ -6,6 +6,7 @@ more come it is read again and its interactions are replaced. `trace_backlog` sa
 
 import logging
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
@@ -29,6 +30,7 @@ logger = logging.getLogger(__name__)
 
 KEEP_STEPS = timedelta(days=1)
 _BATCH = 250
+_LOOK_SECONDS = 0.5
 # One long trace at a time is in memory, and no two threads do the same reading.
 _reading_waiting = threading.Lock()
 _CONTENT = (
@@ -82,6 +84,19 @@ def read_waiting(ids: Iterable[str]) -> None:
                 batch = TraceBatch({trace_id: None}, preparer)
                 with write_transaction():
                     batch.save()
+
+
+def read_before_a_look() -> None:
+    """A trace that may have ended is read for whoever looks, and waits while nobody does."""
+    deadline = time.monotonic() + _LOOK_SECONDS
+    try:
+        for trace_id in trace_backlog.maybe_ended_traces():
+            read_waiting([trace_id])
+            if time.monotonic() > deadline:
+                return
+    except Exception as error:
+        # What is stored can still be shown. `read_quiet_traces` tries again, and reports it.
+        logger.debug("Could not read a trace that waits", exc_info=error)
 
 
 def read_quiet_traces() -> None:

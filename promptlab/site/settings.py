@@ -66,6 +66,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "promptlab.common.errors.ErrorMiddleware",
     "promptlab.accounts.access.AccessMiddleware",
+    "promptlab.audits.middleware.WaitingTracesMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "promptlab.site.urls"

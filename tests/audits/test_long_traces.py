@@ -185,6 +185,17 @@ def test_asking_for_a_trace_by_its_id_gives_all_that_was_acknowledged(api, pause
     assert len(item["tools"]) == 10
 
 
+@pytest.mark.parametrize("path", ["/agents/", "/api/v1/interactions", "/api/v1/agents/shop/stats"])
+def test_spans_that_follow_the_root_are_read_for_whoever_looks(api, client, client_as, pause, path):
+    send(api, long_run(12))
+    send(api, [tool_span(20)])
+    client.get(path)
+    assert calls_stored() == 9
+    viewer = api if path.startswith("/api") else client_as("viewer")
+    assert viewer.get(path).status_code == 200
+    assert calls_stored() == 10
+
+
 def test_a_later_reading_still_falls_back_on_the_tokens_name(api, pause):
     for spans in (long_run(12)[:-1], [tool_span(20)]):
         api.post("/v1/traces", otlp_json(spans, "unknown_service"))
@@ -282,7 +293,6 @@ def post(server, spans):
 
 
 def calls_listed(server):
-    """Not by the trace's id, which would have it read."""
     return [len(item["tools"]) for item in server.api("/interactions?agent=shop")["items"]]
 
 
@@ -294,7 +304,10 @@ def test_the_last_reading_is_done_after_kill_9(server):
     with contextlib.closing(sqlite3.connect(server.home / "promptlab.sqlite3")) as database:
         assert database.execute("SELECT count(*) FROM audits_latersteps").fetchone() == (1,)
     server.start()
-    wait_for(lambda: calls_listed(server) == [98])
+    # Not through the API, which would have it read.
+    with contextlib.closing(sqlite3.connect(server.home / "promptlab.sqlite3")) as database:
+        calls = "SELECT json_array_length(tools) FROM audits_interaction"
+        wait_for(lambda: database.execute(calls).fetchall() == [(98,)])
 
 
 @pytest.mark.slow
