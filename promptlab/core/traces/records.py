@@ -1,6 +1,8 @@
 """Telling a record's format from its content, and handing it to that format's reader."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
 from typing import Any, NamedTuple, Protocol, Self
 
 from promptlab.core.audit.interaction import Interaction
@@ -121,6 +123,7 @@ class Records:
         self._transcript: TranscriptReader | None = None
         self._client = ""
         self._time_fault = ""  # the latest in the transcript
+        self._last_time: datetime | None = None  # of a turn of the transcript
         self._messages: list[Object] = []
         self._request: Object | None = None
 
@@ -235,10 +238,16 @@ class Records:
         yield from _named(_CLIENTS[client].left_out(record))
 
     def _dated(self, turns: Iterable[Interaction]) -> Iterator[Item]:
-        """A turn whose time could not be read would be stored as if it had happened now."""
+        """A turn whose time could not be read would be stored as if it had happened now.
+
+        A transcript is in order, so the turn before it shows when it was.
+        """
         for turn in turns:
+            self._last_time = turn.timestamp or self._last_time
             if turn.timestamp or not self._time_fault:
                 yield turn
+            elif self._last_time:
+                yield replace(turn, timestamp=self._last_time)
             else:
                 opening = shorten(mask(turn.prompt), 40)
                 yield UnreadRow("", f"The turn {opening!r} was left out: {self._time_fault}")

@@ -117,14 +117,19 @@ def span_dump(*times):
 @pytest.mark.parametrize("records", [transcript, span_dump])
 @pytest.mark.parametrize("time", ["yesterday", "3/4/2025 10:00", "2200-01-01T00:00:00Z"])
 def test_a_turn_with_a_time_in_doubt_is_named_and_not_dated_now(records, time):
-    content = lines(*records("2025-11-03 10:00:00 +0100 CET", time, "Nov 4, 2025"))
+    content = lines(*records(time, "2025-11-03 10:00:00 +0100 CET", "Nov 4, 2025"))
     items = read_all(content)
     [fault] = [item for item in items if isinstance(item, UnreadRow)]
     assert time[:8] in fault.message
     assert [(turn.prompt, f"{turn.timestamp:%F %H}") for turn in items if turn is not fault] == [
-        ("Task 0", "2025-11-03 09"),
+        ("Task 1", "2025-11-03 09"),
         ("Task 2", "2025-11-04 00"),
     ]
+
+
+def test_a_later_turn_with_an_unreadable_time_is_dated_as_the_one_before_it():
+    turns = read(lines(*transcript("2025-11-03T10:00:00Z", "[redacted]")))
+    assert [f"{turn.timestamp:%F %H}" for turn in turns] == ["2025-11-03 10"] * 2
 
 
 @pytest.mark.parametrize("written", [list, json.dumps])
