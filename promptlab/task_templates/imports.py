@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from promptlab.accounts.models import User
 from promptlab.common.errors import Refused
+from promptlab.core.text import shorten
 from promptlab.task_templates import changes, files
 from promptlab.task_templates.changes import Change
 from promptlab.task_templates.current import current_library
@@ -146,8 +147,19 @@ def _plan(
     else:
         if state.draft and not _is_own_import(state.draft, author):
             objections = [f"It replaces {state.draft.as_draft}."]
-        change = changes.drafting(state, version, author, objections)
+        warnings = [*objections, *_still_left_out(state, file.text)]
+        change = changes.drafting(state, version, author, warnings)
     return PlannedFile(file, version, change, older, " ".join(objections), force)
+
+
+def _still_left_out(state: TemplateState, text: str) -> list[str]:
+    """A preview shows the differences from the draft, and so not the live lines that both lack."""
+    if not (state.live and state.draft):
+        return []
+    kept = {*state.draft.text.split("\n"), *text.split("\n")}
+    lacking = [line.strip() for line in state.live.text.split("\n") if line not in kept]
+    quoted = ", ".join(f"“{shorten(line, 100)}”" for line in lacking if line)
+    return [f"Like the draft, it lacks these live lines: {quoted}"] if quoted else []
 
 
 def _exported_from(

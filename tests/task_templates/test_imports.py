@@ -115,6 +115,13 @@ def test_the_preview_stores_nothing_and_ticks_only_what_is_safe(client_as):
     assert state().live.text == REWORDED
 
 
+def test_a_drafts_preview_names_the_live_lines_that_the_old_draft_lacked_too(client_as):
+    services.publish_text("task", "debugging", edited(DEBUGGING, "theirs"), author=None)
+    services.save_draft("task", "debugging", REWORDED, author=None)
+    page = preview(client_as("editor"), "draft", edited(DEBUGGING, "mine"))
+    assert "it lacks these live lines: “# theirs”" in page.words
+
+
 def test_a_preview_that_has_gone_stale_is_shown_again(client_as):
     page = preview(client_as("editor"), "draft", edited(DEBUGGING))
     services.save_draft("task", "debugging", REWORDED, author=None)
