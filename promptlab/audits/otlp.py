@@ -27,7 +27,7 @@ from promptlab.common.errors import Refused
 from promptlab.core.errors import InputError
 from promptlab.core.text import storable
 from promptlab.core.traces import otlp
-from promptlab.core.traces.receipts import ReceivedExport, receive_export
+from promptlab.core.traces.audited import AuditedExport, audit_export
 from promptlab.core.traces.source import MAX_RECORD_BYTES
 
 logger = logging.getLogger(__name__)
@@ -91,9 +91,9 @@ def _receive(request: HttpRequest, signal: _Signal | None) -> HttpResponse:
         with _turn():
             token = current_token(request)
             preparer = Preparer(Channel.OTLP, default_agent=token.name)
-            export, receipts = _audited(request, signal, preparer)
+            export = _audited(request, signal, preparer)
             record_traces(export.traces, preparer)
-            unread = note_export(token, receipts, export.traces)
+            unread = note_export(token, export.receipts, export.traces)
     except Refused as refusal:
         return _refuse(request, refusal.status, str(refusal))
     except (
@@ -133,11 +133,11 @@ def _turn() -> Iterator[None]:
         yield
 
 
-def _audited(request: HttpRequest, signal: _Signal, preparer: Preparer) -> ReceivedExport:
+def _audited(request: HttpRequest, signal: _Signal, preparer: Preparer) -> AuditedExport:
     body = _body(request)
     read = otlp.read_json_bytes if request.content_type == _JSON else signal.read_protobuf
     nudges = tuple(template for template in preparer.library if template.kind == "nudge")
-    work = functools.partial(receive_export, read, body, nudges, preparer.settings)
+    work = functools.partial(audit_export, read, body, nudges, preparer.settings)
     try:
         return offload.run(work) if len(body) > _OFFLOAD_BYTES else work()
     except InputError as error:

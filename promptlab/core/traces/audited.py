@@ -9,7 +9,7 @@ from promptlab.core.audit.verdict import Audit, audit
 from promptlab.core.library import Library, Template
 from promptlab.core.settings.audit import AuditSettings
 from promptlab.core.traces import assembly, steps
-from promptlab.core.traces.otlp import Export
+from promptlab.core.traces.otlp import Export, Receipt
 from promptlab.core.traces.redaction import Masker
 from promptlab.core.traces.steps import Step
 
@@ -22,6 +22,7 @@ class AuditedTrace(NamedTuple):
 class AuditedExport(NamedTuple):
     traces: dict[str, AuditedTrace]
     rejected: int
+    receipts: dict[str, Receipt]
 
 
 def audit_traces(
@@ -51,7 +52,8 @@ def audit_export(
 ) -> AuditedExport:
     """An OTLP request. It takes templates, since a library loses its caches between processes."""
     export = read(body)
-    return AuditedExport(audit_traces(export.steps, _library(nudges), settings), export.rejected)
+    traces = audit_traces(export.steps, _library(nudges), settings)
+    return AuditedExport(traces, export.rejected, export.receipts)
 
 
 _library = functools.lru_cache(maxsize=1)(Library)
