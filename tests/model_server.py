@@ -43,6 +43,7 @@ class Reply:
     cut: bool = False  # close the connection after the text, with no finish reason
     hang: bool = False  # send the text, if any, and then nothing until the client leaves
     linger: bool = False  # send the whole stream, and then hold the connection open
+    hang_up: bool = False  # send the whole stream, and close unannounced as the next request comes
     stream: bool = True  # False answers a streaming request with plain JSON
     delay: float = 0  # seconds between chunks
     usage: tuple | None = (30, 12)
@@ -218,6 +219,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
         else:
             self.wfile.write(b"0\r\n\r\n")
+            if reply.hang_up:
+                self.close_connection = True
+                self.connection.recv(1)
 
     def _hang(self):
         self.close_connection = True

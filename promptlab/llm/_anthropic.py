@@ -1,7 +1,5 @@
 """Messages through Anthropic's SDK."""
 
-import asyncio
-import contextlib
 import json
 from collections.abc import Collection
 
@@ -15,7 +13,6 @@ from promptlab.llm.routes import Route
 SdkError = anthropic.APIError
 
 _INPUT_TOKENS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-_CLOSING_SECONDS = 0.1
 
 
 def request_body(route: Route, request: ChatRequest, refused: Collection[str]) -> Json:
@@ -88,17 +85,15 @@ async def receive(http: httpx2.AsyncClient, route: Route, body: Json, read: OnEv
     events = await sdk.post(
         route.url, cast_to=object, body=body, stream=True, stream_cls=anthropic.AsyncStream[Json]
     )
-    with contextlib.suppress(TimeoutError):
-        async with events, asyncio.timeout(None) as closing:
-            # Raw, since the SDK passes over events with no name, which some gateways send.
-            async for sent in events.raw_events(events.response):
-                if sent.data == "[DONE]":
-                    break
-                event = sent.json() if sent.data else {}
-                read(event)
-                if event.get("type") == "message_stop":
-                    # Reading to the end keeps the connection for reuse, but a server may hold it.
-                    closing.reschedule(asyncio.get_running_loop().time() + _CLOSING_SECONDS)
+    async with events:
+        # Raw, since the SDK passes over events with no name, which some gateways send.
+        async for sent in events.raw_events(events.response):
+            if sent.data == "[DONE]":
+                break
+            event = sent.json() if sent.data else {}
+            read(event)
+            if event.get("type") == "message_stop":
+                break
 
 
 class AnthropicReader:

@@ -47,7 +47,9 @@ def http_client(route: Route, pid: int) -> httpx2.AsyncClient:
             timeout=None,  # the caller keeps one deadline for the whole call
             # A proxy cannot reach this machine's own server.
             trust_env=route.url.startswith("https") or not is_loopback(route.url),
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
+            # llama.cpp closes a connection after each stream, unannounced. A call that reused it
+            # would fail, and is not sent twice, since nobody knows whether it was paid for.
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
             event_hooks={"request": [replace_headers], "response": [limit_body]},
         )
     except (ImportError, OSError, ValueError, httpx2.InvalidURL):

@@ -45,7 +45,7 @@ class _Watch(NamedTuple):
 
 
 class Client:
-    """Free to make, and safe to share between threads. A route's clients share connections."""
+    """Free to make, and safe to share between threads."""
 
     def __init__(self, route: Route) -> None:
         self.route = route

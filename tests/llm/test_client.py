@@ -52,6 +52,11 @@ def test_a_stream_ends_with_its_last_event_though_the_connection_stays_open(serv
     assert server.client_left.wait(20)
 
 
+def test_the_next_call_is_answered_though_the_server_hangs_up_after_each_stream(server):
+    server.script(Reply("A rewrite", hang_up=True), Reply("Its check", hang_up=True))
+    assert [ask().text, ask().text] == ["A rewrite", "Its check"]
+
+
 def test_a_reply_without_end_is_dropped(server, monkeypatch):
     monkeypatch.setattr("promptlab.llm._http._MAX_REPLY_BYTES", 1000)
     server.script(Reply("word " * 1000, hang=True))
