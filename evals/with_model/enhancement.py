@@ -16,6 +16,7 @@ import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 from pathlib import Path
 
 from evals.rows import JsonRow, json_lines
@@ -150,7 +151,15 @@ class _Answers:
         return dict(self._known[key])
 
 
-def _report(rows: list[JsonRow], sides: dict[str, list[JsonRow]]) -> None:
+def _tallied(gains: list[int]) -> str:
+    tally = Tally.of(by_score(0, gain) for gain in gains)
+    return (
+        f"{tally.wins} wins, {tally.ties} ties, {tally.losses} losses "
+        f"(sign test p = {tally.p_value:.2f})"
+    )
+
+
+def _report(rows: list[JsonRow], sides: dict[str, list[JsonRow]], by_default: list[bool]) -> None:
     scores = {}
     for side, answers in sides.items():
         marks = [kept(row, answer["text"]) for row, answer in zip(rows, answers, strict=True)]
@@ -164,11 +173,8 @@ def _report(rows: list[JsonRow], sides: dict[str, list[JsonRow]]) -> None:
             f"{sum(answer['output_tokens'] for answer in answers) / len(rows):.0f} out on average"
         )
     gains = [after - before for before, after in zip(*scores.values(), strict=True)]
-    tally = Tally.of(by_score(0, gain) for gain in gains)
-    print(
-        f"Enhanced: {tally.wins} wins, {tally.ties} ties, {tally.losses} losses (sign test p = "
-        f"{tally.p_value:.2f})"
-    )
+    print(f"Enhanced by force: {_tallied(gains)}")
+    print(f"Those that are enhanced by default too: {_tallied(list(compress(gains, by_default)))}")
     for word, sign in (("Won", 1), ("Lost", -1)):
         print(
             f"{word}:",
@@ -208,6 +214,7 @@ def main() -> int:
             "Original": [answers[a] for a, _ in pairs],
             "Enhanced": [answers[str(b)] for _, b in pairs],
         },
+        by_default=[enhance(a, library, EnhancementSettings()).enhanced != a for a, _ in pairs],
     )
     return 0
 
